@@ -1,0 +1,113 @@
+package profile
+
+import (
+	"time"
+
+	"github.com/xquare/conformance/internal/engine"
+)
+
+// document is a profile's file. spec/profile.schema.json describes it.
+type document struct {
+	Name        string                          `yaml:"name"`
+	Provisional bool                            `yaml:"provisional"`
+	Auth        auth                            `yaml:"auth"`
+	Amounts     amounts                         `yaml:"amounts"`
+	Times       string                          `yaml:"times"`
+	Actions     map[engine.Action]binding       `yaml:"actions"`
+	Records     records                         `yaml:"records"`
+	Statuses    map[engine.VoucherStatus]string `yaml:"statuses"`
+	Events      events                          `yaml:"events"`
+	Errors      errorFormat                     `yaml:"errors"`
+	Signature   signature                       `yaml:"signature"`
+	Settings    settings                        `yaml:"settings"`
+}
+
+type auth struct {
+	Header string `yaml:"header"`
+	Scheme string `yaml:"scheme"`
+}
+
+type amounts struct {
+	Format   string `yaml:"format"`
+	Decimals int    `yaml:"decimals"`
+}
+
+// binding ties one of the ledger's actions to an operation of the spec.
+type binding struct {
+	Operation string            `yaml:"operation"`
+	Inputs    map[string]string `yaml:"inputs"`
+	Answer    string            `yaml:"answer"`
+	Status    int               `yaml:"status"`
+}
+
+type records struct {
+	Voucher    string `yaml:"voucher"`
+	Sponsor    string `yaml:"sponsor"`
+	Redemption string `yaml:"redemption"`
+	Scan       string `yaml:"scan"`
+}
+
+type events struct {
+	Envelope string                      `yaml:"envelope"`
+	Types    map[engine.EventType]string `yaml:"types"`
+}
+
+type errorFormat struct {
+	Body     string                  `yaml:"body"`
+	Refusals map[engine.Code]refusal `yaml:"refusals"`
+}
+
+type refusal struct {
+	Status int    `yaml:"status"`
+	Code   string `yaml:"code"`
+}
+
+type signature struct {
+	Scheme          string `yaml:"scheme"`
+	Header          string `yaml:"header"`
+	Algorithm       string `yaml:"algorithm"`
+	Signs           string `yaml:"signs"`
+	Encoding        string `yaml:"encoding"`
+	Value           string `yaml:"value"`
+	TimestampHeader string `yaml:"timestamp_header"`
+}
+
+type settings struct {
+	SameBody             string `yaml:"same_body"`
+	MaxKeyLength         int    `yaml:"max_key_length"`
+	KeysIgnoreCase       bool   `yaml:"keys_ignore_case"`
+	WindowFrom           string `yaml:"window_from"`
+	OtherBodyInProgress  string `yaml:"other_body_in_progress"`
+	OnHangUp             string `yaml:"on_hang_up"`
+	InProgressRetryAfter int    `yaml:"in_progress_retry_after"`
+	GuardExpiry          string `yaml:"guard_expiry"`
+	Jitter               string `yaml:"jitter"`
+	RetryAfterDates      bool   `yaml:"retry_after_dates"`
+	DeliveryTimeout      string `yaml:"delivery_timeout"`
+	FailingAfter         int    `yaml:"failing_after"`
+	DisabledAfter        int    `yaml:"disabled_after"`
+	WhileStopped         string `yaml:"while_stopped"`
+	ResendDelivered      bool   `yaml:"resend_delivered"`
+}
+
+func (s settings) engine() engine.Settings {
+	expiry, _ := time.ParseDuration(s.GuardExpiry)
+	timeout, _ := time.ParseDuration(s.DeliveryTimeout)
+	return engine.Settings{
+		SameBody:             s.SameBody,
+		MaxKeyLength:         s.MaxKeyLength,
+		KeysIgnoreCase:       s.KeysIgnoreCase,
+		WindowFrom:           s.WindowFrom,
+		OtherBodyInProgress:  s.OtherBodyInProgress,
+		OnHangUp:             s.OnHangUp,
+		InProgressRetryAfter: s.InProgressRetryAfter,
+		GuardExpiry:          expiry,
+		Jitter:               s.Jitter,
+		RetryAfterDates:      s.RetryAfterDates,
+		DeliveryTimeout:      timeout,
+		FailingAfter:         s.FailingAfter,
+		DisabledAfter:        s.DisabledAfter,
+		WhileStopped:         s.WhileStopped,
+		ResendDelivered:      s.ResendDelivered,
+	}
+}
