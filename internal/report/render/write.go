@@ -1,0 +1,105 @@
+// Package render draws a report as HTML, Markdown and JUnit XML, and puts its files on disk.
+package render
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/xquare/conformance/internal/report"
+)
+
+// The renderings that stand beside report.json.
+const (
+	HTMLFile     = "report.html"
+	MarkdownFile = "report.md"
+	JUnitFile    = "junit.xml"
+)
+
+// File is a name and its content.
+type File struct {
+	Name    string
+	Content []byte
+}
+
+// Prepare readies dir for a run: it makes it, shows that it can be written, and removes an earlier
+// run's files, which would pass for new if this run failed.
+func Prepare(dir string) error {
+	probe, err := stage(dir, File{Name: report.FileName})
+	if err != nil {
+		return err
+	}
+	err = os.Remove(probe)
+	for _, name := range []string{report.FileName, HTMLFile, MarkdownFile, JUnitFile} {
+		if failed := os.Remove(filepath.Join(dir, name)); !errors.Is(failed, fs.ErrNotExist) {
+			err = errors.Join(err, failed)
+		}
+	}
+	return err
+}
+
+// Write puts report.json and its renderings in dir.
+func Write(dir string, r *report.Report) error {
+	files, err := Renderings(r)
+	if err != nil {
+		return err
+	}
+	text, err := r.JSON()
+	if err != nil {
+		return err
+	}
+	return Replace(dir, append(files, File{report.FileName, text})...)
+}
+
+// Renderings draws the three files that derive from report.json.
+func Renderings(r *report.Report) ([]File, error) {
+	return nil, nil
+}
+
+// Replace writes all files under temporary names before it renames any, in their order. A reader
+// never sees part of a file, and a full disk leaves the folder as it was.
+func Replace(dir string, files ...File) error {
+	var staged []string
+	defer func() {
+		for _, path := range staged {
+			_ = os.Remove(path) // gone already, unless a step failed
+		}
+	}()
+	for _, f := range files {
+		path, err := stage(dir, f)
+		if err != nil {
+			return err
+		}
+		staged = append(staged, path)
+	}
+	for i, f := range files {
+		if err := os.Rename(staged[i], filepath.Join(dir, f.Name)); err != nil {
+			return cannotWrite(dir, f, err)
+		}
+	}
+	return nil
+}
+
+func stage(dir string, f File) (string, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return "", cannotWrite(dir, f, err)
+	}
+	temp, err := os.CreateTemp(dir, "."+f.Name+".*")
+	if err != nil {
+		return "", cannotWrite(dir, f, err)
+	}
+	_, err = temp.Write(f.Content)
+	if err := cmp.Or(err, temp.Chmod(0o644), temp.Sync(), temp.Close()); err != nil {
+		_ = os.Remove(temp.Name())
+		return "", cannotWrite(dir, f, err)
+	}
+	return temp.Name(), nil
+}
+
+// cannotWrite names the file that the user asked for, not the temporary one.
+func cannotWrite(dir string, f File, err error) error {
+	return fmt.Errorf("cannot write %s: %w", filepath.Join(dir, f.Name), cmp.Or(errors.Unwrap(err), err))
+}

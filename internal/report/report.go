@@ -1,0 +1,175 @@
+// Package report is the record of a run: what was judged, the verdicts and levels, and the histories
+// that they rest on. It builds, signs, reads and verifies report.json. Package render draws it.
+package report
+
+import (
+	"slices"
+	"time"
+
+	"github.com/xquare/conformance/internal/catalog"
+	"github.com/xquare/conformance/internal/history"
+	"github.com/xquare/conformance/internal/rules"
+)
+
+// Format is the version of report.json's layout. Adding a field does not raise it.
+const Format = 1
+
+// FileName is the name of a report in its folder.
+const FileName = "report.json"
+
+// Report is report.json.
+type Report struct {
+	Format        int           `json:"format"`
+	Suite         int           `json:"suite"`
+	Certification Certification `json:"certification"`
+	Vendor        Product       `json:"vendor"`
+	Tool          Product       `json:"tool"`
+	StartedAt     time.Time     `json:"started_at"`
+	// Duration is the run's real time. Scenarios overlap, so theirs add up to more.
+	Duration history.Millis `json:"duration_ms"`
+	Seed     int64          `json:"seed"`
+
+	Filtered    bool     `json:"filtered"`
+	Interrupted bool     `json:"interrupted"`
+	Remote      bool     `json:"remote"`
+	Waivers     []Waiver `json:"waivers"`
+
+	Profile     Profile      `json:"profile"`
+	Settings    Settings     `json:"settings"`
+	HooksUsed   []string     `json:"hooks_used"`
+	Assumptions []Assumption `json:"assumptions"`
+
+	Rules []Rule `json:"rules"`
+	// Scenarios and NotRun together hold each scenario of the suite once.
+	Scenarios []Scenario `json:"scenarios"`
+	NotRun    []NotRun   `json:"not_run"`
+	// Stray holds the requests that belonged to no lane. No rule judges them.
+	Stray history.History `json:"stray,omitempty"`
+
+	Signature *Signature `json:"signature,omitempty"`
+
+	// signed is what the signature covers in the file that was read, unknown fields included.
+	signed []byte
+}
+
+// Level is how far one side of a vendor is certified.
+type Level string
+
+// The three levels.
+const (
+	None Level = "none"
+	Core Level = "core"
+	Full Level = "full"
+)
+
+// Meets reports whether l is the required level or a higher one.
+func (l Level) Meets(required Level) bool {
+	order := []Level{None, Core, Full}
+	return slices.Index(order, l) >= slices.Index(order, required)
+}
+
+// Certification is the level of each side.
+type Certification struct {
+	Endpoint Level `json:"endpoint"`
+	Client   Level `json:"client"`
+}
+
+// Of returns one side's level.
+func (c Certification) Of(side catalog.Side) Level {
+	if side == catalog.Client {
+		return c.Client
+	}
+	return c.Endpoint
+}
+
+// Product names the vendor's software, or the harness.
+type Product struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+}
+
+// Profile identifies the wire format that the run spoke.
+type Profile struct {
+	Name        string `json:"name"`
+	Hash        string `json:"hash"`
+	Provisional bool   `json:"provisional"`
+}
+
+// Assumption is a choice that the run made where XQUARE's contract is silent.
+type Assumption struct {
+	Topic  string `json:"topic"`
+	Choice string `json:"choice"`
+}
+
+// Rule is the verdict on one rule over the whole run.
+type Rule struct {
+	ID         string         `json:"id"`
+	Level      catalog.Level  `json:"level"`
+	Source     catalog.Source `json:"source"`
+	Suite      int            `json:"suite"`
+	Obligation string         `json:"obligation"`
+	Verdict    rules.Verdict  `json:"verdict"`
+	Reason     string         `json:"reason,omitempty"` // why it is unverified or does not apply
+}
+
+// Side is the side that owes the rule.
+func (r Rule) Side() catalog.Side { return catalog.Rule{ID: r.ID}.Side() }
+
+// Scenario is one that ran, with its redacted history and all that the history shows.
+type Scenario struct {
+	ID       string         `json:"id"`
+	Title    string         `json:"title"`
+	Level    catalog.Level  `json:"level"`
+	Suite    int            `json:"suite"`
+	Duration history.Millis `json:"duration_ms"`
+	rules.Judgement
+	// Waived lists the failed rules that a waiver covers here.
+	Waived  []string        `json:"waived,omitempty"`
+	History history.History `json:"history"`
+}
+
+// Side is the side that the scenario drove.
+func (s Scenario) Side() catalog.Side { return catalog.Scenario{ID: s.ID}.Side() }
+
+// NotRun is a scenario of the suite that left no history.
+type NotRun struct {
+	ID  string `json:"id"`
+	Why Why    `json:"why"`
+}
+
+// Why is the reason that a scenario did not run.
+type Why string
+
+// A scenario of a configured side is left out only by a filter or an interrupt.
+const (
+	NotConfigured Why = "not_configured"
+	FilteredOut   Why = "filtered"
+	Interrupted   Why = "interrupted"
+)
+
+// Sides returns the sides that the config described, the endpoint first.
+func (r *Report) Sides() []catalog.Side {
+	var sides []catalog.Side
+	if r.Settings.Endpoint != nil {
+		sides = append(sides, catalog.Endpoint)
+	}
+	if r.Settings.Client != nil {
+		sides = append(sides, catalog.Client)
+	}
+	return sides
+}
+
+// Configured reports whether the config described that side.
+func (r *Report) Configured(side catalog.Side) bool { return slices.Contains(r.Sides(), side) }
+
+// Failed reports whether a must rule failed with no waiver to cover it.
+func (r *Report) Failed() bool {
+	for _, s := range r.Scenarios {
+		for _, f := range s.Findings {
+			if f.Level == catalog.Must && !slices.Contains(s.Waived, f.Rule) {
+				return true
+			}
+		}
+	}
+	return false
+}
