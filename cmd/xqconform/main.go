@@ -1,0 +1,60 @@
+// Command xqconform plays XQUARE against a vendor's endpoint or client, judges what happened, and
+// writes the report that partner onboarding relies on.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/xquare/conformance/internal/version"
+)
+
+var root = &cobra.Command{
+	Use:     "xqconform",
+	Short:   "Certify a vendor's webhook endpoint and API client against XQUARE's retry and idempotency rules",
+	Version: version.Number,
+	Example: `  xqconform demo      see a run, with nothing to set up
+  xqconform init      write a config for your service
+  xqconform doctor    try the service and each hook once
+  xqconform run       judge it, and write the report`,
+	SilenceErrors: true,
+	SilenceUsage:  true,
+}
+
+// register adds a command, as in: var _ = register(listCommand()).
+// Its RunE returns nil for exit code 0, errFailed for 1, and any other error, which is printed, for 2.
+// Its context ends at Ctrl-C.
+func register(command *cobra.Command) bool {
+	root.AddCommand(command)
+	return true
+}
+
+// errFailed is a verdict of no, which the command has already explained.
+var errFailed = errors.New("failed")
+
+func main() { os.Exit(execute()) }
+
+func execute() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	root.SetFlagErrorFunc(flagError)
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFailed):
+		return 1
+	default:
+		fmt.Fprintln(os.Stderr, "xqconform:", err)
+		return 2
+	}
+}
+
+func flagError(command *cobra.Command, err error) error {
+	return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
+}

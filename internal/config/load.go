@@ -1,0 +1,106 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"path/filepath"
+
+	"github.com/xquare/conformance/internal/yamlfile"
+)
+
+// Options say how far a config is trusted, and what it can refer to.
+type Options struct {
+	// Vars are variables from the command line. They win over the environment's.
+	Vars map[string]string
+	// Remote marks a config that someone else wrote. It may run no command, name no file, expand only
+	// Vars, and call or listen on only the AllowedHosts.
+	Remote bool
+	// AllowedHosts are each a host, for all of its ports, or a host:port.
+	AllowedHosts []string
+	// Scenarios are the ids that a waiver may name. Nil allows any.
+	Scenarios []string
+}
+
+// file is the layout of xqconform.yaml.
+type file struct {
+	Vendor *Vendor `yaml:"vendor"`
+	Mock   struct {
+		Mock
+		Reachable bool `yaml:"reachable"`
+	} `yaml:"mock"`
+	Spec     *string   `yaml:"spec"`
+	Profile  *string   `yaml:"profile"`
+	Endpoint *Endpoint `yaml:"endpoint"`
+	Client   *Client   `yaml:"client"`
+	Waivers  *[]Waiver `yaml:"waivers"`
+}
+
+// Load reads and checks the config at path, and picks its free ports.
+func Load(path string, opts Options) (*Config, error) {
+	root, err := yamlfile.Read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w; write one with `xqconform init`, or name yours with --config", err)
+	} else if err != nil {
+		return nil, err
+	}
+	c := &Config{}
+	if c.Dir, err = filepath.Abs(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	if err := c.PickPorts(); err != nil {
+		return nil, err
+	}
+	if err := c.read(root, opts); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Config) read(root *yamlfile.Node, opts Options) error {
+	if err := c.expand(root, opts); err != nil {
+		return err
+	}
+	if root.At("endpoint").Kind != yamlfile.Null {
+		c.Endpoint = DefaultEndpoint()
+	}
+	if root.At("client").Kind != yamlfile.Null {
+		c.Client = DefaultClient()
+	}
+	f := file{Vendor: &c.Vendor, Spec: &c.Spec, Profile: &c.Profile, Endpoint: c.Endpoint, Client: c.Client, Waivers: &c.Waivers}
+	f.Mock.Reachable = true
+	if err := root.Decode(&f); err != nil {
+		return err
+	}
+	c.Mock = f.Mock.Mock
+	c.Mock.Unreachable = !f.Mock.Reachable
+
+	if err := c.check(root, opts); err != nil {
+		return err
+	}
+	for _, path := range []*string{&c.Spec, &c.Profile} {
+		if *path != "" && !filepath.IsAbs(*path) {
+			*path = filepath.Join(c.Dir, *path)
+		}
+	}
+	for _, hook := range c.hooks(root) {
+		for _, value := range hook.Headers {
+			c.keepSecret(value)
+		}
+	}
+	return nil
+}
+
+// PickPorts sets Port and ClientPort to two loopback ports that are free now.
+func (c *Config) PickPorts() error {
+	for _, port := range []*int{&c.Port, &c.ClientPort} {
+		l, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return fmt.Errorf("cannot find a free port: %w", err)
+		}
+		defer l.Close() // held until both are picked, so that they differ
+		*port = l.Addr().(*net.TCPAddr).Port
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+package hooks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/xquare/conformance/internal/process"
+)
+
+// A command that is asleep at three looks in a row has started up. A runtime that is still loading
+// sleeps too, but for moments only.
+const (
+	lookEvery = 20 * time.Millisecond
+	idleLooks = 3
+)
+
+// command runs a hook that holds a slot, and calls release once the hook has started up.
+func (r *Runner) command(ctx context.Context, call Call, release func(), result *Result) error {
+	env := slices.Clone(r.opts.Env)
+	for name, value := range call.Input {
+		env = append(env, fmt.Sprintf("XQ_%s=%v", strings.ToUpper(name), value))
+	}
+	flooded := make(chan struct{})
+	flood := sync.OnceFunc(func() { close(flooded) })
+	stdout, stderr := &capture{flood: flood}, &capture{flood: flood}
+	p, err := r.start(process.Command{Shell: call.Hook.Run, Dir: r.opts.Dir, Env: env, Stdout: stdout, Stderr: stderr})
+	if err != nil {
+		return err
+	}
+	go awaitStartUp(p, call.Underway, release)
+
+	select {
+	case <-p.Done():
+		result.ExitCode = p.ExitCode()
+	case <-flooded:
+		err = errFlood
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
+	if err != nil {
+		p.Kill()
+		result.ExitCode = -1
+	}
+	result.Output, result.Stderr = stdout.String(), stderr.String()
+	// The shell's own codes: not executable and not found, and cmd's not found.
+	if slices.Contains([]int{126, 127, 9009}, result.ExitCode) {
+		return fmt.Errorf("could not start (exit code %d); check the command's name, and that it is executable", result.ExitCode)
+	}
+	return err
+}
+
+func (r *Runner) start(c process.Command) (*process.Process, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
+		return nil, errors.New("was called after the run had ended")
+	}
+	p, err := process.Start(c)
+	if err != nil {
+		return nil, fmt.Errorf("could not start: %w", errors.Unwrap(err))
+	}
+	r.started = append(r.started, p)
+	return p, nil
+}
+
+func awaitStartUp(p *process.Process, underway <-chan struct{}, then func()) {
+	defer then()
+	for idle := 0; idle < idleLooks; {
+		select {
+		case <-p.Done():
+			return
+		case <-underway:
+			return
+		case <-time.After(lookEvery):
+			if idle++; p.Computing() {
+				idle = 0
+			}
+		}
+	}
+}
+
+// A hook's answer is a few fields, so keptLimit holds any. A command may also log a great deal
+// without being stuck, so it is stopped only at floodLimit.
+const (
+	keptLimit  = 1 << 20
+	floodLimit = 16 << 20
+)
+
+// capture keeps the start of an output, and calls flood when there is too much of it.
+type capture struct {
+	flood func()
+
+	mu    sync.Mutex
+	kept  []byte
+	total int
+}
+
+func (c *capture) Write(data []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.kept = append(c.kept, data[:min(len(data), keptLimit-len(c.kept))]...)
+	if c.total += len(data); c.total > floodLimit {
+		c.flood()
+		return 0, errFlood
+	}
+	return len(data), nil
+}
+
+func (c *capture) String() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return string(c.kept)
+}

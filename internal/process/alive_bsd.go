@@ -1,0 +1,5 @@
+//go:build unix && !linux
+
+package process
+
+func (g *group) alive() bool { return g.signal(0) }

@@ -1,0 +1,12 @@
+//go:build !linux
+
+package process
+
+import "time"
+
+// assumedStartUp stands in for a look at the scheduler, which these systems do not offer cheaply.
+const assumedStartUp = 2 * time.Second
+
+func (g *group) computing() bool { return time.Since(g.started) < assumedStartUp }
+
+func killEscaped([]*Process) {}

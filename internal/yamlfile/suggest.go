@@ -1,0 +1,29 @@
+package yamlfile
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Suggest words the fix for a name that is not among the known ones: the nearest if one is near, or else all of them.
+func Suggest(name string, known []string) string {
+	name = strings.ToLower(name[:min(len(name), 100)])
+	// Two slips of the finger, or a third of a long name, still make a misspelling.
+	nearest, least := "", max(2, len(name)/3)+1
+	for _, candidate := range known {
+		lower := strings.ToLower(candidate)
+		distance := levenshtein.ComputeDistance(name, lower)
+		if len(name) > 2 && strings.Contains(lower, name) || len(lower) > 2 && strings.Contains(name, lower) {
+			distance = min(distance, 2)
+		}
+		if distance < least {
+			nearest, least = candidate, distance
+		}
+	}
+	if nearest != "" {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	return "choose from " + strings.Join(known, ", ")
+}
