@@ -1,26 +1,79 @@
 package history
 
+// Marks of the client side.
+const (
+	// Alone begins another playing of the scenario, with nothing else running and fresh vouchers.
+	Alone MarkKind = "alone"
+	// Advanced is a call of the advance hook, from At to Until. Its Seconds count as waited.
+	Advanced MarkKind = "advanced"
+	// Drawn lists the faults that the seed chose.
+	Drawn MarkKind = "drawn"
+	// Down begins an outage of the API that is meant to outlast the client's retries.
+	Down MarkKind = "down"
+	// Lifted ends a lasting fault on the entry's Subject.
+	Lifted MarkKind = "lifted"
+)
+
+// Why the redeem hook is called.
+const (
+	Start = "start"
+	Poll  = "poll"  // the action is pending
+	Again = "again" // an operator repeats it
+)
+
+// What the redeem hook reports.
+const (
+	Succeeded = "succeeded"
+	Pending   = "pending"
+	Failed    = "failed"
+)
+
 // Trigger is one call of the redeem hook.
 type Trigger struct {
 	ActionID string `json:"action_id"`
 	Amount   int64  `json:"amount"`
 	Reason   string `json:"reason"`            // start, poll or again
 	Outcome  string `json:"outcome,omitempty"` // succeeded, pending or failed; empty if it gave none
-	Output   string `json:"output,omitempty"`
+	// Error says why the hook gave no proper answer. One that crashed has the outcome failed.
+	Error string `json:"error,omitempty"`
+	// Hung means that it was stopped because patience ran out.
+	Hung   bool   `json:"hung,omitempty"`
+	Output string `json:"output,omitempty"`
 }
 
-// Call is one request of the vendor to the API.
+// Call is one request of the vendor to the API. Its entry's Until is just before the answer was written.
 type Call struct {
 	Operation string `json:"operation,omitempty"`
-	ActionID  string `json:"action_id,omitempty"`
-	Key       string `json:"key,omitempty"`
-	Status    int    `json:"status,omitempty"` // of the answer, even if it was then lost
-	Code      string `json:"code,omitempty"`   // the built-in name of a refusal
-	Replayed  bool   `json:"replayed,omitempty"`
+	Method    string `json:"method,omitempty"`
+	// ActionID makes the call an attempt of that action. Lookups and other calls have none.
+	ActionID string `json:"action_id,omitempty"`
+	Key      string `json:"key,omitempty"`
+	// KeyOf names another action of the run, in any lane, that sent this key first.
+	KeyOf string `json:"key_of,omitempty"`
+
+	// What an attempt asked for. Content is a digest of the target and the parsed body, and Bytes of
+	// both as they were sent. Target and Body are for readers.
+	Target  string `json:"target,omitempty"`
+	Body    string `json:"body,omitempty"`
+	Amount  int64  `json:"amount,omitempty"`
+	Content string `json:"content,omitempty"`
+	Bytes   string `json:"bytes,omitempty"`
+
+	Status     int    `json:"status,omitempty"` // of the answer, even if it was then lost
+	Code       string `json:"code,omitempty"`   // the built-in name of a refusal
+	Replayed   bool   `json:"replayed,omitempty"`
+	RetryAfter int64  `json:"retry_after,omitempty"` // seconds
+	// Redeemed means that this very request added a redemption to the ledger.
+	Redeemed bool `json:"redeemed,omitempty"`
+
 	// Fault is the trouble that the harness put in its way, in a few words.
 	Fault string `json:"fault,omitempty"`
-	// Lost means that the answer never reached the vendor whole.
-	Lost     bool     `json:"lost,omitempty"`
+	// Lost means that the answer never reached the vendor whole, and Cut that its status line did.
+	Lost bool `json:"lost,omitempty"`
+	Cut  bool `json:"cut,omitempty"`
+	// Odd marks an answer that only client.tolerant asks a client to cope with.
+	Odd bool `json:"odd,omitempty"`
+
 	Request  *Message `json:"request,omitempty"`
 	Response *Message `json:"response,omitempty"`
 }

@@ -1,0 +1,186 @@
+package rules
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/xquare/conformance/internal/history"
+)
+
+// column is a column of the table of attempts.
+type column int
+
+const (
+	timeColumn column = iota
+	stepColumn
+	keyColumn
+	bodyColumn
+	answerColumn
+)
+
+// maxRows keeps the table of a client that floods readable.
+const maxRows = 10
+
+// finding words a breach by an action. Its table marks one column of the culprits' rows.
+func (a *action) finding(got string, marked column, culprits ...placed) Finding {
+	f := Finding{Sent: a.story(), Got: got}
+	rows := slices.Concat(a.attempts, culprits)
+	for _, t := range a.triggers {
+		if t.Trigger.Reason == history.Again || t.Trigger.Hung || isFinal(t) {
+			rows = append(rows, t)
+		}
+	}
+	for _, c := range culprits {
+		f.Entries = append(f.Entries, c.index)
+	}
+	f.Table = a.table(rows, marked, f.Entries)
+	return f
+}
+
+// story says what the harness did to an action.
+func (a *action) story() string {
+	var faults []string
+	for _, c := range a.attempts {
+		if c.Call.Fault != "" {
+			faults = append(faults, c.Call.Fault)
+		}
+	}
+	text := fmt.Sprintf("We asked for action %s, to redeem %d from %s", a.id, a.triggers[0].Trigger.Amount, a.subject)
+	if len(faults) == 0 {
+		text += ", and put nothing in its way."
+	} else {
+		text += ". It met: " + strings.Join(slices.Compact(faults), "; then ") + "."
+	}
+	if len(a.marked(history.Restarted)) > 0 {
+		text += " We killed the client on the way."
+	}
+	if slices.ContainsFunc(a.triggers, func(t placed) bool { return t.Trigger.Reason == history.Again }) {
+		text += " We then triggered the same action again."
+	}
+	for _, m := range a.marked(history.Drawn) {
+		text += fmt.Sprintf(" Seed %d. %s", a.seed, m.Mark.Text)
+	}
+	return text
+}
+
+// tableRow is a row with its place in time: an outcome stands where the hook ended.
+type tableRow struct {
+	at      history.Millis
+	cells   [answerColumn + 1]string
+	culprit bool
+}
+
+func (a *action) table(entries []placed, marked column, culprits []int) *Table {
+	slices.SortFunc(entries, func(x, y placed) int { return x.index - y.index })
+	entries = slices.CompactFunc(entries, func(x, y placed) bool { return x.index == y.index })
+	var rows []tableRow
+	for _, e := range entries {
+		culprit := slices.Contains(culprits, e.index)
+		if e.Call != nil {
+			rows = append(rows, tableRow{e.At, [...]string{"", a.nameOf(e), keyText(e.Call), a.bodyText(e.Call), answerText(e.Call)}, culprit})
+			continue
+		}
+		if e.Trigger.Reason == history.Again {
+			rows = append(rows, tableRow{at: e.At, cells: [...]string{"", "triggered again", "", "", ""}})
+		}
+		if isFinal(e) || e.Trigger.Hung {
+			rows = append(rows, tableRow{e.Until, [...]string{"", "client reports", "", "", wordText(e.Trigger)}, culprit})
+		}
+	}
+	slices.SortStableFunc(rows, func(x, y tableRow) int { return int(x.at - y.at) })
+
+	table := &Table{Columns: []string{"Time", "Step", "Key", "Body", "Answer"}}
+	for i, r := range rows {
+		if i >= maxRows && !r.culprit && i != len(rows)-1 {
+			continue
+		}
+		r.cells[timeColumn] = secondsText(r.at - rows[0].at)
+		var cells []Cell
+		for c, text := range r.cells {
+			cells = append(cells, Cell{Text: text, Marked: r.culprit && column(c) == marked})
+		}
+		table.Rows = append(table.Rows, cells)
+	}
+	return table
+}
+
+// nameOf names a call: "attempt 2", or another action's.
+func (a *action) nameOf(call placed) string {
+	if i := slices.IndexFunc(a.attempts, func(c placed) bool { return c.index == call.index }); i >= 0 {
+		return fmt.Sprintf("attempt %d", i+1)
+	}
+	if call.Call.ActionID != "" {
+		return "action " + call.Call.ActionID
+	}
+	return call.Call.Operation
+}
+
+func keyText(c *history.Call) string {
+	if c.Key == "" {
+		return "(none)"
+	}
+	return c.Key
+}
+
+// bodyText adds the target only where the attempts disagree on it.
+func (a *action) bodyText(c *history.Call) string {
+	body := c.Body
+	if body == "" {
+		body = "(empty)"
+	}
+	if slices.ContainsFunc(a.attempts, func(other placed) bool { return other.Call.Target != c.Target }) {
+		return c.Target + " " + body
+	}
+	return body
+}
+
+func answerText(c *history.Call) string {
+	text := "no answer"
+	if c.Status != 0 {
+		name := c.Code
+		if name == "" {
+			name = http.StatusText(c.Status)
+		}
+		text = strings.TrimSpace(fmt.Sprintf("%d %s", c.Status, name))
+	}
+	for _, note := range []struct {
+		applies bool
+		text    string
+	}{
+		{c.RetryAfter > 0, fmt.Sprintf("Retry-After: %d", c.RetryAfter)},
+		{c.Replayed, "replayed"},
+		{c.Redeemed, "redeemed"},
+		{c.Cut, "cut short"},
+		{c.Lost && !c.Cut && c.Status != 0, "answer lost"},
+	} {
+		if note.applies {
+			text += ", " + note.text
+		}
+	}
+	return text
+}
+
+// troubleText is what the client saw of an attempt.
+func troubleText(c *history.Call) string {
+	switch {
+	case c.Cut:
+		return "an answer that broke off"
+	case c.Lost:
+		return "no answer"
+	}
+	return answerText(&history.Call{Status: c.Status, Code: c.Code})
+}
+
+func wordText(t *history.Trigger) string {
+	switch {
+	case t.Hung:
+		return "nothing, and was stopped"
+	case t.Error != "":
+		return t.Outcome + " (" + t.Error + ")"
+	}
+	return t.Outcome
+}
+
+func secondsText(m history.Millis) string { return fmt.Sprintf("%.2f s", float64(m)/1000) }
