@@ -1,0 +1,135 @@
+package zoo
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// succeedsInTheEnd retries as it should, and reports success if the last answer matches.
+func succeedsInTheEnd(match func(answer) bool) func(*client) {
+	return func(c *client) {
+		c.conclude = func(a *action) outcome { return outcomeIf(a.last.ok() || match(a.last)) }
+	}
+}
+
+func outcomeFaults() []Member {
+	const rule = "client.outcome"
+	return []Member{{
+		Name: "in-progress-is-success", Breaks: rule,
+		Story:  "Takes an in-progress 409 to mean that the first request will see to it.",
+		client: succeedIf(answer.inProgress),
+	}, {
+		Name: "reused-key-is-success", Breaks: rule, settings: service,
+		Story:  "Takes idempotency_key_reused to mean that the action is done.",
+		client: succeedIf(answer.reused),
+	}, {
+		Name: "last-error-is-success", Breaks: rule,
+		Story:  "Falls out of its retry loop, and carries on as if it had worked.",
+		client: succeedsInTheEnd(answer.retryable),
+	}, {
+		Name: "silence-is-success", Breaks: rule, settings: service,
+		Story:  "When no attempt got an answer, it assumes that one got through.",
+		client: succeedsInTheEnd(func(a answer) bool { return a.err != nil }),
+	}, {
+		Name: "refusal-is-success", Breaks: rule, settings: service,
+		Story:  "Its HTTP library throws no error for a 422, and it never looks at the status.",
+		client: succeedIf(status(422)),
+	}, {
+		Name: "billing-refusal-is-success", Breaks: rule, settings: service,
+		Story:  "Logs a billing refusal for the back office, and lets the sale through.",
+		client: succeedIf(answer.billing),
+	}, {
+		Name: "replay-is-failure", Breaks: rule,
+		Story:  "Reports a replayed answer as a duplicate that failed.",
+		client: failIf(answer.replayed),
+	}, {
+		Name: "first-error-sticks", Breaks: rule, settings: service,
+		Story: "Never clears the error of an earlier attempt.",
+		client: func(c *client) {
+			c.conclude = func(a *action) outcome { return outcomeIf(a.last.ok() && a.attempts == 1) }
+		},
+	}, {
+		Name: "marks-done-before-sending", Breaks: rule,
+		Story: "Records the action as done before it calls, and answers a repeated trigger from that record.",
+		client: func(c *client) {
+			c.redeem = func(a *action) outcome {
+				if a.note("done").establish(a.run) != a.run {
+					return succeeded
+				}
+				return c.retryLoop(a)
+			}
+		},
+	}}
+}
+
+// knownFields are those of a redemption.
+var knownFields = []string{"id", "voucher_code", "sponsor_id", "amount", "reference", "metadata", "created_at"}
+
+func hasUnknownField(a answer) bool {
+	var fields map[string]any
+	_ = json.Unmarshal(a.body, &fields) // then there are none
+	for name := range fields {
+		if a.ok() && !slices.Contains(knownFields, name) {
+			return true
+		}
+	}
+	return false
+}
+
+func hammers(match func(answer) bool) func(*client) {
+	return func(c *client) {
+		c.retry = func(a *action) bool { return match(a.last) || a.last.retryable() && a.attempts < 4 }
+		c.wait = func(a *action) time.Duration { return max(100*time.Millisecond, a.last.retryAfter()) }
+		c.maxAttempts = 20
+	}
+}
+
+func clientWarnings() []Member {
+	return []Member{{
+		Name: "shuffles-fields", Breaks: "client.same-bytes", Earns: Full, settings: service,
+		Story: "Writes the body from a map, so its fields change places between attempts.",
+		client: func(c *client) {
+			c.body = func(a *action) []byte {
+				layouts := []string{`{"amount":%d,"reference":%s}`, `{"reference":%[2]s,"amount":%[1]d}`}
+				return fmt.Appendf(nil, layouts[a.attempts%2], a.Amount, must(json.Marshal(a.ID)))
+			}
+		},
+	}, {
+		Name: "no-pause", Breaks: "client.backoff", Earns: Full, settings: service,
+		Story: "Makes 30 attempts, and pauses only when Retry-After asks.",
+		client: func(c *client) {
+			c.maxAttempts = 30
+			c.wait = func(a *action) time.Duration { return a.last.retryAfter() }
+		},
+	}, {
+		Name: "never-gives-up", Breaks: "client.backoff", Earns: Full, settings: settings{service: true, patience: 10 * time.Second},
+		Story: "Retries five times a second, for as long as it takes.",
+		client: func(c *client) {
+			c.maxAttempts = 0
+			c.wait = func(a *action) time.Duration { return max(200*time.Millisecond, a.last.retryAfter()) }
+		},
+	}, {
+		Name: "hammers-billing", Breaks: "client.no-hammering", Earns: Full, settings: service,
+		Story:  "Retries a billing refusal 20 times.",
+		client: hammers(answer.billing),
+	}, {
+		Name: "hammers-auth", Breaks: "client.no-hammering", Earns: Full, settings: service,
+		Story:  "Retries a 401 or a 403 20 times.",
+		client: hammers(status(401, 403)),
+	}, {
+		Name: "strict-decoder", Breaks: "client.tolerant", Earns: Full, settings: service,
+		Story:  "Its decoder refuses a field that it does not know.",
+		client: failIf(hasUnknownField),
+	}, {
+		Name: "odd-retry-after-crashes", Breaks: "client.tolerant", Earns: Full, settings: service,
+		Story: "Dies on a Retry-After that is no whole number.",
+		client: stopIf(func(a answer) bool {
+			text := a.header.Get("Retry-After")
+			_, err := strconv.Atoi(text)
+			return text != "" && err != nil
+		}),
+	}}
+}

@@ -1,0 +1,90 @@
+package zoo
+
+import (
+	"net/http"
+	"sync"
+	"time"
+)
+
+// rateLimit takes so many requests in each second of the clock, and answers the rest with 429.
+func rateLimit(perSecond int) func(*receiver) {
+	return func(r *receiver) {
+		var mu sync.Mutex
+		taken := map[int64]int{}
+		r.around(func(d *delivery, next func() int) int {
+			mu.Lock()
+			second := time.Now().Unix()
+			taken[second]++
+			over := taken[second] > perSecond
+			mu.Unlock()
+			if over {
+				return d.later(http.StatusTooManyRequests, "1")
+			}
+			return next()
+		})
+	}
+}
+
+// shedsLoad has so many workers and no queue.
+func shedsLoad(workers, status int) func(*receiver) {
+	return func(r *receiver) {
+		busy := make(chan struct{}, workers)
+		r.around(func(_ *delivery, next func() int) int {
+			select {
+			case busy <- struct{}{}:
+				defer func() { <-busy }()
+				roundTrip()
+				return next()
+			default:
+				return status
+			}
+		})
+	}
+}
+
+func correctBackpressure() []Member {
+	return []Member{{
+		Name: "concurrent-copy-429", Earns: Full,
+		Story:    "Answers 429 while another copy of the event is at work.",
+		endpoint: func(r *receiver) { r.whenBusy(byEvent, http.StatusTooManyRequests) },
+	}, {
+		Name: "busy-voucher-503", Earns: Full, settings: settings{filler: 200},
+		Story:    "Answers 503 while any other delivery holds the voucher's lock.",
+		endpoint: func(r *receiver) { r.whenBusy(bySubject, http.StatusServiceUnavailable) },
+	}, {
+		Name: "burst-503", Earns: Full, settings: settings{filler: 200},
+		Story:    "Has four workers, and answers 503 when all are busy.",
+		endpoint: shedsLoad(4, http.StatusServiceUnavailable),
+	}, {
+		Name: "twenty-a-second", Earns: Full, settings: settings{recovery: 3 * time.Second, filler: 50},
+		Story:    "Takes 20 requests a second, and answers the rest with 429 and Retry-After.",
+		endpoint: rateLimit(20),
+	}, {
+		Name: "early-event-503", Earns: Full,
+		Story:    "Answers 503 to an event that is ahead of its voucher's voucher.issued.",
+		endpoint: func(r *receiver) { r.answerIf(http.StatusServiceUnavailable, r.early) },
+	}, {
+		Name: "early-event-429", Earns: Full,
+		Story:    "Answers 429 to an event that is ahead of its voucher's voucher.issued.",
+		endpoint: func(r *receiver) { r.answerIf(http.StatusTooManyRequests, r.early) },
+	}, {
+		Name: "outage-drops-connection", Earns: Full,
+		Story:    "An error in its handler closes the connection without an answer.",
+		endpoint: func(r *receiver) { r.onError(func(*delivery) int { panic(http.ErrAbortHandler) }) },
+	}, {
+		Name: "outage-asks-for-an-hour", Earns: Full,
+		Story:    "Answers an outage with 503 and a Retry-After of an hour, and is back long before that.",
+		endpoint: retryAfter(func() string { return "3600" }),
+	}, {
+		Name: "single-threaded", Earns: Full, settings: settings{filler: 200},
+		Story: "Checks, then inserts, but serves one request at a time and closes each connection.",
+		endpoint: func(r *receiver) {
+			r.around(func(d *delivery, next func() int) int {
+				d.response.Header().Set("Connection", "close")
+				roundTrip()
+				return next()
+			})
+			r.oneAtATime(oneGroup)
+		},
+	}}
+}

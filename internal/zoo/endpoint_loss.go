@@ -1,0 +1,110 @@
+package zoo
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/xquare/conformance/internal/zoo/store"
+)
+
+// claimThenWork commits the id first, and then leaves the delivery to work.
+func (r *receiver) claimThenWork(work func(*delivery) error) {
+	r.handle = func(d *delivery) int {
+		if !r.claim(d) {
+			return http.StatusOK
+		}
+		return statusOf(work(d))
+	}
+}
+
+// bookOrRelease gives the claim back if the books cannot be written.
+func (r *receiver) bookOrRelease(d *delivery) error {
+	err := r.book(d.event)
+	if err != nil {
+		r.release(d)
+	}
+	return err
+}
+
+// answerFirst answers 200 and processes the event from memory, trying until it works.
+func answerFirst(delay time.Duration) func(*receiver) {
+	return func(r *receiver) {
+		r.handle = func(d *delivery) int {
+			time.AfterFunc(delay, func() {
+				for r.once(d.ID, d.event) != nil {
+					time.Sleep(queueBackoff)
+				}
+			})
+			return http.StatusOK
+		}
+	}
+}
+
+func lossFaults() []Member {
+	const rule = "endpoint.no-loss"
+	return []Member{{
+		Name: "id-before-work", Breaks: rule,
+		Story:    "Commits the id, then books. If that fails, the retry looks like a duplicate.",
+		endpoint: func(r *receiver) { r.claimThenWork(func(d *delivery) error { return r.book(d.event) }) },
+	}, {
+		Name: "claim-survives-hang-up", Breaks: rule,
+		Story: "Gives its claim back on an error, but not when the caller hangs up and the request is cancelled.",
+		endpoint: func(r *receiver) {
+			r.claimThenWork(func(d *delivery) error {
+				select {
+				case <-time.After(workTime):
+					return r.bookOrRelease(d)
+				case <-d.request.Context().Done():
+					return d.request.Context().Err()
+				}
+			})
+		},
+	}, {
+		Name: "claim-survives-crash", Breaks: rule,
+		Story: "Gives its claim back on any error, but a killed process gives nothing back.",
+		endpoint: func(r *receiver) {
+			r.claimThenWork(func(d *delivery) error {
+				time.Sleep(workTime)
+				return r.bookOrRelease(d)
+			})
+		},
+	}, {
+		Name: "queue-drops-failures", Breaks: rule, settings: queued,
+		Story:    "Its durable queue tries each job once.",
+		endpoint: func(r *receiver) { r.enqueue(queue{maxTries: 1}) },
+	}, {
+		Name: "queue-gives-up", Breaks: rule, settings: queued,
+		Story:    "Its durable queue tries each job five times within half a second, then discards it.",
+		endpoint: func(r *receiver) { r.enqueue(queue{maxTries: 5}) },
+	}, {
+		Name: "queue-pops-first", Breaks: rule, settings: settings{settle: time.Second, recovery: 3 * time.Second, filler: 200},
+		Story: "Its worker takes a job off the durable queue before it runs it, so a crash loses that job.",
+		endpoint: func(r *receiver) {
+			r.enqueue(queue{work: func(id string, j job) error {
+				r.db.Do(func(tx *store.Tx) { inbox.Delete(tx, id) })
+				time.Sleep(workTime)
+				return r.once(j.Key, j.Event)
+			}})
+		},
+	}, {
+		Name: "swallows-errors", Breaks: rule,
+		Story:    "Logs any error and answers 200.",
+		endpoint: func(r *receiver) { r.onError(func(*delivery) int { return http.StatusOK }) },
+	}, {
+		Name: "errors-become-400", Breaks: rule,
+		Story:    "One catch block answers 400, for a bad signature and for a database error alike.",
+		endpoint: func(r *receiver) { r.onError(func(*delivery) int { return http.StatusBadRequest }) },
+	}, {
+		Name: "answers-before-storing", Breaks: rule,
+		Story:    "Answers 200 at once, and does the work from memory.",
+		endpoint: answerFirst(workTime),
+	}, {
+		Name: "batches-in-memory", Breaks: rule, settings: queued,
+		Story:    "Answers 200 and collects events in memory for 300 ms before it writes them.",
+		endpoint: answerFirst(300 * time.Millisecond),
+	}, {
+		Name: "drops-old-events", Breaks: rule,
+		Story:    "Answers 200 to an event that is over a day old, and ignores it.",
+		endpoint: func(r *receiver) { r.answerIf(http.StatusOK, r.olderThan(24*time.Hour)) },
+	}}
+}

@@ -1,0 +1,108 @@
+package zoo
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/goccy/go-yaml"
+)
+
+// clientTimeout is the request timeout of every zoo client.
+const clientTimeout = time.Second
+
+// settings is where a member's xqconform.yaml differs from the usual one.
+type settings struct {
+	sponsors bool
+
+	events, keeps    []string
+	settle, recovery time.Duration
+	filler           int
+	hooks            []string // the endpoint's, in place of observe, outage and clock
+	commandHooks     bool     // the endpoint's hooks are commands, not URLs
+	supervised       bool     // a supervisor starts the service again whenever it dies
+
+	service     bool     // the client is a service with URL hooks, not a command
+	clientHooks []string // besides redeem
+	patience    time.Duration
+}
+
+type section = map[string]any
+
+// Config returns the member's xqconform.yaml. In the shell, command must reach Run. The member
+// keeps its state in the folder that holds the file.
+func (m Member) Config(command string) ([]byte, error) {
+	command += " " + m.Name
+	config := section{"vendor": section{"name": "Zoo: " + m.Name, "version": "1"}}
+	if m.endpoint != nil {
+		config["endpoint"] = m.settings.endpoint(command)
+	}
+	if m.client != nil {
+		config["client"] = m.settings.client(command, m.endpoint != nil)
+	}
+	return yaml.Marshal(config)
+}
+
+func (s settings) endpoint(command string) section {
+	names := s.hooks
+	if names == nil {
+		names = []string{"observe", "outage", "clock"}
+	}
+	hooks := section{}
+	for _, name := range names {
+		hooks[name] = hookURL("XQ_PORT", name)
+		if s.commandHooks {
+			hooks[name] = section{"run": command + " relay " + name}
+		}
+	}
+	endpoint := section{
+		"url":      "http://127.0.0.1:${XQ_PORT}/webhooks",
+		"start":    s.start(command),
+		"sponsors": s.sponsors,
+		"settle":   cmp.Or(s.settle, 500*time.Millisecond).String(),
+		"recovery": cmp.Or(s.recovery, 2*time.Second).String(),
+		"hooks":    hooks,
+	}
+	if s.events != nil {
+		endpoint["events"] = s.events
+	}
+	if s.keeps != nil {
+		endpoint["keeps"] = s.keeps
+	}
+	if s.filler != 0 {
+		endpoint["filler_events"] = s.filler
+	}
+	return endpoint
+}
+
+// client describes a command, a service of its own, or a part of the endpoint's service.
+func (s settings) client(command string, inEndpoint bool) section {
+	hooks := section{}
+	client := section{
+		"sponsors": s.sponsors,
+		"timeout":  clientTimeout.String(),
+		"patience": cmp.Or(s.patience, 15*time.Second).String(),
+		"hooks":    hooks,
+	}
+	for _, name := range append([]string{"redeem"}, s.clientHooks...) {
+		switch {
+		case inEndpoint:
+			hooks[name] = hookURL("XQ_PORT", name)
+		case s.service:
+			hooks[name], client["start"] = hookURL("XQ_CLIENT_PORT", name), s.start(command)
+		default:
+			hooks[name] = section{"run": command + " hook " + name}
+		}
+	}
+	return client
+}
+
+func (s settings) start(command string) string {
+	if s.supervised {
+		return command + " supervise"
+	}
+	return command + " serve"
+}
+
+func hookURL(port, name string) section {
+	return section{"url": "http://127.0.0.1:${" + port + "}/hooks/" + name}
+}
