@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/xquare/conformance/internal/engine"
+	"github.com/xquare/conformance/internal/profile/apispec"
 )
 
 // typedRoutes lets the built-in format start serving before its spec has been parsed.
@@ -34,7 +35,7 @@ func typedInput(action engine.Action, vars map[string]string, body []byte) (in e
 	if len(body) == 0 {
 		return in, !redeems && !issues && !scans
 	}
-	if withinLimits(body) != nil || !json.Valid(body) {
+	if apispec.WithinLimits(body) != nil || !json.Valid(body) {
 		return in, false
 	}
 	rest := bytes.TrimSpace(body)
@@ -78,7 +79,7 @@ func nextValue(b []byte) (value, rest []byte) {
 	for i := 0; ; i++ {
 		switch c := b[i]; {
 		case c == '"':
-			i = stringEnd(b, i)
+			i = apispec.StringEnd(b, i)
 		case c == '{' || c == '[':
 			depth++
 		case depth == 0 && (c == ':' || c == ',' || c == '}'):

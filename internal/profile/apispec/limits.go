@@ -1,4 +1,4 @@
-package profile
+package apispec
 
 import (
 	"errors"
@@ -14,8 +14,8 @@ const (
 	maxExponentDigits = 3
 )
 
-// withinLimits makes one cheap pass over a body that may not be JSON at all, before any parser.
-func withinLimits(body []byte) error {
+// WithinLimits makes one cheap pass over a body that may not be JSON at all, before any parser.
+func WithinLimits(body []byte) error {
 	if !utf8.Valid(body) {
 		return errors.New("is not UTF-8")
 	}
@@ -23,7 +23,7 @@ func withinLimits(body []byte) error {
 	for i := 0; i < len(body); i++ {
 		switch c := body[i]; {
 		case c == '"':
-			i = stringEnd(body, i)
+			i = StringEnd(body, i)
 		case c == '{' || c == '[':
 			if depth++; depth > maxNesting {
 				return fmt.Errorf("is nested more than %d levels deep", maxNesting)
@@ -59,8 +59,8 @@ func exponentDigits(b []byte) (n int) {
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-// stringEnd returns the index of the quote that closes the string opened at b[i], if there is one.
-func stringEnd(b []byte, i int) int {
+// StringEnd returns the index of the quote that closes the string opened at b[i], if there is one.
+func StringEnd(b []byte, i int) int {
 	for i++; i < len(b) && b[i] != '"'; i++ {
 		if b[i] == '\\' {
 			i++

@@ -1,0 +1,232 @@
+package apispec
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/getkin/kin-openapi/openapi3filter"
+)
+
+const formType = "application/x-www-form-urlencoded"
+
+// Parts is a request as one JSON value. "path", "query" and "header" map names to text, with
+// header names in lower case; "body" is the decoded body, with json.Number for numbers.
+type Parts = map[string]any
+
+// Parse splits a request into its parts. With an error, it still returns all but the body.
+//
+// A route that takes JSON reads its body as JSON whatever the Content-Type, unless that names
+// another type which the route takes too: curl -d, for one, labels everything as a form.
+func (r *Route) Parse(req *http.Request, vars map[string]string, body []byte) (Parts, error) {
+	path, query, header := map[string]any{}, map[string]any{}, map[string]any{}
+	for name, value := range vars {
+		path[name] = value
+	}
+	for name, values := range req.URL.Query() {
+		query[name] = values[0]
+	}
+	for name := range req.Header {
+		header[strings.ToLower(name)] = req.Header.Get(name)
+	}
+	parts := Parts{"path": path, "query": query, "header": header}
+	var err error
+	switch {
+	case r.body == nil || len(body) == 0:
+	case r.readsJSON(req):
+		parts["body"], err = ParseJSON(body)
+	default:
+		parts["body"], err = r.parseOther(req, body)
+	}
+	if err != nil {
+		return parts, fmt.Errorf("the body %w", err)
+	}
+	if r.body != nil && r.body.Required && len(body) == 0 {
+		return parts, errors.New("the request needs a body")
+	}
+	return parts, nil
+}
+
+func (r *Route) readsJSON(req *http.Request) bool {
+	sent := req.Header.Get("Content-Type")
+	return r.jsonType != "" && (sent == "" || isJSON(sent) || r.body.Content.Get(sent) == nil || r.body.Content.Get(sent) == r.body.Content[r.jsonType])
+}
+
+// ParseJSON decodes exactly one value, within the limits. Its errors go on from "the body".
+func ParseJSON(body []byte) (value any, err error) {
+	if err := WithinLimits(body); err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.UseNumber()
+	if err := decoder.Decode(&value); err != nil {
+		return nil, fmt.Errorf("is not JSON: %w", err)
+	}
+	if len(bytes.TrimLeft(body[decoder.InputOffset():], " \t\r\n")) > 0 {
+		return nil, errors.New("goes on after its JSON value")
+	}
+	return value, nil
+}
+
+// parseOther has kin-openapi decode and validate a form or other body. A type that it cannot
+// decode, such as XML, is let through unread.
+func (r *Route) parseOther(req *http.Request, body []byte) (any, error) {
+	sent := req.Header.Get("Content-Type")
+	if len(r.body.Content) > 0 && r.body.Content.Get(sent) == nil {
+		return nil, fmt.Errorf("needs the Content-Type %s", strings.Join(sortedKeys(r.body.Content), " or "))
+	}
+	if name, _, _ := mime.ParseMediaType(sent); openapi3filter.RegisteredBodyDecoder(name) == nil {
+		return nil, nil
+	}
+	copied := &http.Request{Header: req.Header, Body: io.NopCloser(bytes.NewReader(body))}
+	input := &openapi3filter.RequestValidationInput{Request: copied, Options: filterOptions()}
+	if err := openapi3filter.ValidateRequestBody(req.Context(), input, r.body); err != nil {
+		return nil, errors.New("does not fit the spec: " + reason(err))
+	}
+	validated, ok := copied.Body.(interface{ ValidatedValue() any })
+	if !ok {
+		return nil, nil
+	}
+	return plain(validated.ValidatedValue()), nil
+}
+
+// Validate checks a request's parameters, except those that skip names, and its JSON body.
+func (r *Route) Validate(req *http.Request, vars map[string]string, parts Parts, skip func(in, name string) bool) error {
+	input := &openapi3filter.RequestValidationInput{Request: req, PathParams: vars, Options: filterOptions()}
+	for _, p := range r.parameters {
+		if skip(p.In, p.Name) {
+			continue
+		}
+		if err := openapi3filter.ValidateParameter(req.Context(), input, p); err != nil {
+			return fmt.Errorf("the %s parameter %s does not fit the spec: %s", p.In, p.Name, reason(err))
+		}
+	}
+	body, sent := parts["body"]
+	if !sent || r.jsonSchema == nil || !r.readsJSON(req) {
+		return nil
+	}
+	var reasons []string
+	for _, m := range mismatches(r.jsonSchema.Validate(body)) {
+		reasons = append(reasons, m.String())
+	}
+	if reasons == nil {
+		return nil
+	}
+	return errors.New("the body does not fit the spec: " + strings.Join(reasons[:min(len(reasons), 3)], "; "))
+}
+
+func filterOptions() *openapi3filter.Options {
+	return &openapi3filter.Options{SkipSettingDefaults: true, KeepValidatedValue: true}
+}
+
+// reason words kin-openapi's error without the schema that it would print.
+func reason(err error) string {
+	if e, ok := errors.AsType[*openapi3.SchemaError](err); ok {
+		return clip(Mismatch{strings.Join(e.JSONPointer(), "."), e.Reason}.String())
+	}
+	if e, ok := errors.AsType[*openapi3filter.RequestError](err); ok && e.Err != nil {
+		err = e.Err
+	}
+	return clip(err.Error())
+}
+
+// SampleParts returns a request that the route should accept: its examples, and made-up values
+// for whatever else it requires.
+func (r *Route) SampleParts() Parts {
+	parts := Parts{"path": map[string]any{}, "query": map[string]any{}, "header": map[string]any{}}
+	for _, name := range r.pathNames() {
+		parts["path"].(map[string]any)[name] = "1"
+	}
+	for _, p := range r.parameters {
+		place, ok := parts[p.In].(map[string]any)
+		if !ok || !p.Required {
+			continue
+		}
+		value, _ := mediaSample(&openapi3.MediaType{Example: p.Example, Examples: p.Examples, Schema: p.Schema}, true)
+		if list, ok := value.([]any); ok && len(list) > 0 {
+			value = list[0]
+		}
+		place[partName(p)] = fmt.Sprint(value)
+	}
+	if r.body != nil && r.body.Required {
+		parts["body"] = map[string]any{}
+		if _, media := preferJSON(r.body.Content); media != nil {
+			if value, _ := mediaSample(media, true); value != nil {
+				parts["body"] = plain(value)
+			}
+		}
+	}
+	return parts
+}
+
+func partName(p *openapi3.Parameter) string {
+	if p.In == "header" {
+		return strings.ToLower(p.Name)
+	}
+	return p.Name
+}
+
+func (r *Route) pathNames() []string {
+	names := pathVariable.FindAllString(r.Path, -1)
+	for i, name := range names {
+		names[i] = strings.Trim(name, "{}")
+	}
+	return names
+}
+
+// NewRequest is the reverse of Parse. It also returns the path's variables and the body.
+func (r *Route) NewRequest(baseURL string, parts Parts) (req *http.Request, vars map[string]string, body []byte, err error) {
+	vars = map[string]string{}
+	path := r.Path
+	for name, values := range texts(parts["path"]) {
+		vars[name] = values[0]
+		path = strings.Replace(path, "{"+name+"}", url.PathEscape(values[0]), 1)
+	}
+	header := http.Header{}
+	for name, values := range texts(parts["header"]) {
+		header.Set(name, values[0])
+	}
+	if value, ok := parts["body"]; ok && r.body != nil {
+		switch {
+		case r.jsonType != "":
+			header.Set("Content-Type", concrete(r.jsonType))
+			if body, err = json.Marshal(value); err != nil {
+				return nil, nil, nil, err
+			}
+		case slices.Contains(sortedKeys(r.body.Content), formType):
+			header.Set("Content-Type", formType)
+			body = []byte(texts(value).Encode())
+		default:
+			return nil, nil, nil, errors.New("its body is neither JSON nor a form")
+		}
+	}
+	if req, err = http.NewRequest(r.Method, strings.TrimSuffix(baseURL, "/")+path, bytes.NewReader(body)); err != nil {
+		return nil, nil, nil, err
+	}
+	req.Header, req.URL.RawQuery = header, texts(parts["query"]).Encode()
+	return req, vars, body, nil
+}
+
+func texts(object any) url.Values {
+	values := url.Values{}
+	fields, _ := object.(map[string]any)
+	for name, value := range fields {
+		values.Set(name, fmt.Sprint(value))
+	}
+	return values
+}
+
+// plain copies a value into the types that ParseJSON yields.
+func plain(value any) any {
+	text, _ := json.Marshal(value) // what is no JSON becomes null
+	copied, _ := ParseJSON(text)
+	return copied
+}

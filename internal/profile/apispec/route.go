@@ -1,0 +1,286 @@
+package apispec
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"mime"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/gorilla/mux"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+// Route is an operation that can be served.
+type Route struct {
+	ID          string // the operationId, or else the method and path
+	Method      string
+	Path        string // a gorilla/mux template, with the path of the server's URL
+	Summary     string
+	Status      int    // of success
+	ContentType string // of Example; empty if there is no body
+	Example     []byte
+
+	doc        *Document
+	specPath   string
+	operation  *openapi3.Operation
+	parameters []*openapi3.Parameter
+	body       *openapi3.RequestBody // nil if it takes none
+	jsonType   string                // the body's JSON media type, if it has one
+	jsonSchema *jsonschema.Schema
+}
+
+const controlPrefix = "/_mock"
+
+var pathVariable = regexp.MustCompile(`\{[^{}]*\}`)
+
+// addRoutes returns the warning about the first operation that it had to leave out.
+func (d *Document) addRoutes() (refused string) {
+	if d.api.Paths == nil {
+		return ""
+	}
+	items := d.api.Paths.Map()
+	served, ids := map[string]string{}, map[string]bool{}
+	for _, path := range sortedKeys(items) {
+		if items[path] == nil {
+			continue
+		}
+		operations := items[path].Operations()
+		for _, method := range sortedKeys(operations) {
+			op := operations[method]
+			r := &Route{ID: op.OperationID, Method: method, Summary: op.Summary, doc: d, specPath: path, operation: op}
+			if r.ID == "" || ids[r.ID] {
+				r.ID = method + " " + path
+			}
+			err := r.prepare(items[path])
+			shape := method + " " + pathVariable.ReplaceAllString(r.Path, "{}")
+			if err == nil && served[shape] != "" {
+				err = fmt.Errorf("%s has the same method and path", served[shape])
+			}
+			if err != nil {
+				refused = cmp.Or(refused, d.warn(op.Origin, "operation %s is not served: %v", r.fullName(), err))
+				continue
+			}
+			served[shape], ids[r.ID] = r.ID, true
+			d.Routes = append(d.Routes, r)
+		}
+	}
+	// Fixed text goes before a variable in the same place, and "{id}:cancel" before "{id}".
+	rank := func(r *Route) string { return pathVariable.ReplaceAllString(r.Path, "\x00") }
+	slices.SortStableFunc(d.Routes, func(a, b *Route) int { return strings.Compare(rank(b), rank(a)) })
+	return refused
+}
+
+func (r *Route) fullName() string {
+	name := r.Method + " " + r.specPath
+	if r.ID != name {
+		return r.ID + " (" + name + ")"
+	}
+	return name
+}
+
+func (r *Route) prepare(item *openapi3.PathItem) error {
+	if err := r.preparePath(item); err != nil {
+		return err
+	}
+	if err := r.prepareParameters(slices.Concat(r.operation.Parameters, item.Parameters)); err != nil {
+		return err
+	}
+	if err := r.prepareBody(); err != nil {
+		return fmt.Errorf("its request body: %w", err)
+	}
+	return r.prepareAnswer()
+}
+
+func (r *Route) preparePath(item *openapi3.PathItem) error {
+	servers := slices.Concat(item.Servers, r.doc.api.Servers)
+	if own := r.operation.Servers; own != nil {
+		servers = slices.Concat(*own, servers)
+	}
+	prefix := ""
+	if len(servers) > 0 && servers[0] != nil {
+		var err error
+		if prefix, err = serverPath(servers[0]); err != nil {
+			return err
+		}
+	}
+	r.Path = prefix + r.specPath
+	names := pathVariable.FindAllString(r.Path, -1)
+	slices.Sort(names)
+	switch {
+	case !strings.HasPrefix(r.specPath, "/") || strings.ContainsAny(r.specPath, "?#"):
+		return errors.New("a path starts with / and has no ? or #")
+	case r.Path == controlPrefix || strings.HasPrefix(r.Path, controlPrefix+"/"):
+		return errors.New(controlPrefix + " belongs to the control API")
+	case strings.Contains(strings.Join(names, ""), ":") || len(slices.Compact(slices.Clone(names))) != len(names):
+		return errors.New("the variables of a path need different names, without colons")
+	}
+	return mux.NewRouter().Path(r.Path).GetError()
+}
+
+// serverPath is more lenient than Server.BasePath: it takes a relative URL, and any host.
+func serverPath(server *openapi3.Server) (string, error) {
+	address := server.URL
+	for name, variable := range server.Variables {
+		if variable != nil {
+			address = strings.ReplaceAll(address, "{"+name+"}", variable.Default)
+		}
+	}
+	if _, rest, absolute := strings.Cut(address, "//"); absolute {
+		_, address, _ = strings.Cut(rest, "/")
+	}
+	u, err := url.Parse("/" + strings.Trim(strings.TrimPrefix(address, "."), "/"))
+	if err != nil || strings.ContainsAny(u.Path, "{}") {
+		return "", fmt.Errorf("the server URL %q has no usable path; give each variable a default", server.URL)
+	}
+	return strings.TrimSuffix(u.Path, "/"), nil
+}
+
+// prepareParameters keeps the first of those that share a name and a place.
+func (r *Route) prepareParameters(refs openapi3.Parameters) error {
+	for _, ref := range refs {
+		if ref == nil || ref.Value == nil {
+			return errors.New("one of its parameters is empty")
+		}
+		p := ref.Value
+		if !slices.Contains([]string{"path", "query", "header", "cookie"}, p.In) || p.Name == "" {
+			return fmt.Errorf("parameter %q needs a name, and in: path, query, header or cookie", p.Name)
+		}
+		if p.In == "path" && !strings.Contains(r.Path, "{"+p.Name+"}") {
+			return fmt.Errorf("its path has no {%s}", p.Name)
+		}
+		if p.Schema != nil {
+			if _, err := r.doc.request.compile(p.Schema); err != nil {
+				return fmt.Errorf("parameter %q: %w", p.Name, err)
+			}
+		}
+		// OpenAPI says to ignore parameters that are named after these three headers.
+		ignored := p.In == "header" && slices.Contains([]string{"Accept", "Content-Type", "Authorization"}, http.CanonicalHeaderKey(p.Name))
+		if !ignored && r.parameter(p.In, p.Name) == nil {
+			r.parameters = append(r.parameters, p)
+		}
+	}
+	return nil
+}
+
+func (r *Route) parameter(in, name string) *openapi3.Parameter {
+	for _, p := range r.parameters {
+		if p.In == in && (p.Name == name || in == "header" && strings.EqualFold(p.Name, name)) {
+			return p
+		}
+	}
+	return nil
+}
+
+func (r *Route) prepareBody() error {
+	if r.operation.RequestBody == nil || r.operation.RequestBody.Value == nil {
+		return nil
+	}
+	r.body = r.operation.RequestBody.Value
+	if name, _ := preferJSON(r.body.Content); isJSON(name) {
+		r.jsonType = name
+	}
+	for name, media := range r.body.Content {
+		if media == nil || media.Schema == nil {
+			continue
+		}
+		schema, err := r.doc.request.compile(media.Schema)
+		if err != nil {
+			return err
+		}
+		if name == r.jsonType {
+			r.jsonSchema = schema
+		}
+	}
+	return nil
+}
+
+func (r *Route) prepareAnswer() error {
+	responses := r.responses()
+	for _, key := range sortedKeys(responses) { // 200 sorts before 2XX, and that before 302 and default
+		if key != "default" && !strings.HasPrefix(key, "2") && !strings.HasPrefix(key, "3") {
+			continue
+		}
+		var err error
+		if r.Status, err = strconv.Atoi(key); err != nil {
+			r.Status = http.StatusOK
+		}
+		if r.Status < 200 || r.Status > 399 || responses[key] == nil || responses[key].Value == nil {
+			return fmt.Errorf("its response %s is empty, or is no HTTP status", key)
+		}
+		if err = r.prepareExample(responses[key].Value.Content); err != nil {
+			return fmt.Errorf("its response %s: %w", key, err)
+		}
+		return nil
+	}
+	if len(responses) > 0 {
+		return errors.New("none of its responses is a success")
+	}
+	r.Status = http.StatusOK // OpenAPI 3.1 lets an operation leave its responses out
+	return nil
+}
+
+func (r *Route) responses() map[string]*openapi3.ResponseRef {
+	if r.operation.Responses == nil {
+		return nil
+	}
+	return r.operation.Responses.Map()
+}
+
+func (r *Route) prepareExample(content openapi3.Content) error {
+	name, media := preferJSON(content)
+	if media == nil || r.Status == http.StatusNoContent || r.Status == http.StatusNotModified {
+		return nil
+	}
+	value, err := mediaSample(media, false)
+	if err != nil {
+		return err
+	}
+	r.ContentType = concrete(name)
+	if text, ok := value.(string); ok && !isJSON(name) {
+		r.Example = []byte(text)
+		return nil
+	}
+	if !isJSON(name) && value != nil {
+		return fmt.Errorf("a body of type %s needs an example that is a string", name)
+	}
+	if isJSON(name) {
+		r.Example, err = json.Marshal(value)
+	}
+	return err
+}
+
+// preferJSON picks the media type to use: application/json, other JSON, or else the first.
+func preferJSON(content openapi3.Content) (string, *openapi3.MediaType) {
+	names := sortedKeys(content)
+	if len(names) == 0 {
+		return "", nil
+	}
+	i := slices.Index(names, "application/json")
+	if i < 0 {
+		i = max(0, slices.IndexFunc(names, isJSON))
+	}
+	return names[i], content[names[i]]
+}
+
+func isJSON(mediaType string) bool {
+	name, _, _ := mime.ParseMediaType(mediaType)
+	return name == "*/*" || name == "application/*" || strings.HasSuffix(name, "/json") || strings.HasSuffix(name, "+json")
+}
+
+func concrete(mediaType string) string {
+	switch {
+	case !strings.Contains(mediaType, "*"):
+		return mediaType
+	case isJSON(mediaType):
+		return "application/json"
+	}
+	return "application/octet-stream"
+}

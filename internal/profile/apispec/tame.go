@@ -1,0 +1,59 @@
+package apispec
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/getkin/kin-openapi/openapi3"
+)
+
+var unicodeEscape = regexp.MustCompile(`\\u([0-9A-Fa-f]{4})`)
+
+// tameSchemas rewrites what the validators would choke on, so that its operations can be served.
+func (d *Document) tameSchemas() {
+	open := map[*openapi3.Schema]bool{}
+	_ = d.api.WalkSchemas(func(_ string, ref *openapi3.SchemaRef) error { // fails only if this does
+		s := ref.Value
+		if s.Pattern != "" {
+			pattern := unicodeEscape.ReplaceAllString(s.Pattern, `\x{$1}`)
+			if _, err := regexp.Compile(pattern); err != nil {
+				d.warn(s.Origin, "the pattern %q is not enforced: %v", s.Pattern, err)
+				pattern = ""
+			}
+			s.Pattern = pattern
+		}
+		if s.Const != nil && len(s.Enum) == 0 {
+			s.Enum, s.Const = []any{s.Const}, nil // kin-openapi checks parameters without const
+		}
+		if s.Discriminator != nil && len(s.AnyOf) == 0 {
+			s.AnyOf, s.OneOf = s.OneOf, nil // with a discriminator, authors let the choices overlap
+		}
+		d.cutLoops(s, open)
+		return nil
+	})
+}
+
+// cutLoops stops a schema from applying itself to the very value that it is checking, as a child
+// does that extends a parent which lists its children. Recursion into properties and items stays.
+// open holds the schemas that were seen: true while they are being searched.
+func (d *Document) cutLoops(s *openapi3.Schema, open map[*openapi3.Schema]bool) {
+	if _, seen := open[s]; seen {
+		return
+	}
+	open[s] = true
+	inPlace := slices.Concat(s.AllOf, s.AnyOf, s.OneOf, openapi3.SchemaRefs{s.Not, s.If, s.Then, s.Else})
+	for _, name := range sortedKeys(s.DependentSchemas) {
+		inPlace = append(inPlace, s.DependentSchemas[name])
+	}
+	for _, ref := range inPlace {
+		switch {
+		case ref == nil || ref.Value == nil:
+		case open[ref.Value]:
+			d.warn(s.Origin, "%s includes itself by way of this schema; that step is not enforced", ref.Ref)
+			*ref = openapi3.SchemaRef{Value: &openapi3.Schema{}}
+		default:
+			d.cutLoops(ref.Value, open)
+		}
+	}
+	open[s] = false
+}
