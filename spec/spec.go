@@ -13,3 +13,8 @@ var OpenAPI []byte
 //
 //go:embed profile.yaml
 var Profile []byte
+
+// ProfileSchema is the JSON Schema of a profile.
+//
+//go:embed profile.schema.json
+var ProfileSchema []byte

@@ -8,7 +8,7 @@ import (
 
 // document is a profile's file. spec/profile.schema.json describes it.
 type document struct {
-	Name        string                          `yaml:"name"`
+	Name        string                          `yaml:"name,omitempty"`
 	Provisional bool                            `yaml:"provisional"`
 	Auth        auth                            `yaml:"auth"`
 	Amounts     amounts                         `yaml:"amounts"`
@@ -23,21 +23,16 @@ type document struct {
 }
 
 type auth struct {
-	Header string `yaml:"header"`
-	Scheme string `yaml:"scheme"`
-}
-
-type amounts struct {
-	Format   string `yaml:"format"`
-	Decimals int    `yaml:"decimals"`
+	Header string `yaml:"header,omitempty"`
+	Scheme string `yaml:"scheme,omitempty"`
 }
 
 // binding ties one of the ledger's actions to an operation of the spec.
 type binding struct {
-	Operation string            `yaml:"operation"`
+	Operation string            `yaml:"operation,omitempty"`
 	Inputs    map[string]string `yaml:"inputs"`
-	Answer    string            `yaml:"answer"`
-	Status    int               `yaml:"status"`
+	Answer    string            `yaml:"answer,omitempty"`
+	Status    int               `yaml:"status,omitempty"`
 }
 
 type records struct {
@@ -50,6 +45,7 @@ type records struct {
 type events struct {
 	Envelope string                      `yaml:"envelope"`
 	Types    map[engine.EventType]string `yaml:"types"`
+	Headers  map[string]string           `yaml:"headers"`
 }
 
 type errorFormat struct {
@@ -58,18 +54,18 @@ type errorFormat struct {
 }
 
 type refusal struct {
-	Status int    `yaml:"status"`
-	Code   string `yaml:"code"`
+	Status int    `yaml:"status,omitempty"`
+	Code   string `yaml:"code,omitempty"`
 }
 
 type signature struct {
-	Scheme          string `yaml:"scheme"`
-	Header          string `yaml:"header"`
-	Algorithm       string `yaml:"algorithm"`
-	Signs           string `yaml:"signs"`
-	Encoding        string `yaml:"encoding"`
-	Value           string `yaml:"value"`
-	TimestampHeader string `yaml:"timestamp_header"`
+	Scheme          string `yaml:"scheme,omitempty"`
+	Header          string `yaml:"header,omitempty"`
+	Algorithm       string `yaml:"algorithm,omitempty"`
+	Signs           string `yaml:"signs,omitempty"`
+	Encoding        string `yaml:"encoding,omitempty"`
+	Value           string `yaml:"value,omitempty"`
+	TimestampHeader string `yaml:"timestamp_header,omitempty"`
 }
 
 type settings struct {
@@ -91,7 +87,7 @@ type settings struct {
 }
 
 func (s settings) engine() engine.Settings {
-	expiry, _ := time.ParseDuration(s.GuardExpiry)
+	expiry, _ := time.ParseDuration(s.GuardExpiry) // "never" gives 0
 	timeout, _ := time.ParseDuration(s.DeliveryTimeout)
 	return engine.Settings{
 		SameBody:             s.SameBody,

@@ -3,19 +3,11 @@
 package profile
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"errors"
 	"net/http"
-	"slices"
 	"strings"
-	"sync"
-	"time"
-
-	"github.com/goccy/go-yaml"
 
 	"github.com/xquare/conformance/internal/engine"
-	"github.com/xquare/conformance/spec"
+	"github.com/xquare/conformance/internal/profile/apispec"
 )
 
 // Profile is a wire format, ready to serve. It is safe for concurrent use.
@@ -24,6 +16,12 @@ type Profile struct {
 	hash       string
 	operations []*Operation
 	warnings   []string
+
+	// typed is set for the built-in wire format, whose usual traffic takes a hand-written path.
+	typed bool
+	// spec and shapes are nil in Builtin, which starts without them. Reach them through general.
+	spec   *apispec.Document
+	shapes *shapes
 }
 
 // Info names a profile in reports.
@@ -31,29 +29,6 @@ type Info struct {
 	Name        string
 	Hash        string // of the spec and the profile together
 	Provisional bool
-}
-
-// Builtin returns the provisional format of spec/openapi.yaml.
-func Builtin() *Profile { return builtin() }
-
-var builtin = sync.OnceValue(func() *Profile {
-	sum := sha256.Sum256(slices.Concat(spec.OpenAPI, spec.Profile))
-	p := &Profile{hash: "sha256:" + hex.EncodeToString(sum[:])}
-	if err := yaml.Unmarshal(spec.Profile, &p.doc); err != nil {
-		panic(err)
-	}
-	for _, op := range typedRoutes {
-		p.operations = append(p.operations, &op)
-	}
-	return p
-})
-
-// Load reads an OpenAPI document and a profile. An empty path stands for the built-in one.
-func Load(specPath, profilePath string) (*Profile, error) {
-	if specPath == "" && profilePath == "" {
-		return Builtin(), nil
-	}
-	return nil, errors.New("only the built-in spec and profile can be loaded")
 }
 
 // Info names the profile.
@@ -91,6 +66,9 @@ func (p *Profile) EventType(name string) (engine.EventType, bool) {
 	return lookUp(p.doc.Events.Types, name)
 }
 
+// EventName returns an event type's name on the wire, or "" if the format lacks the type.
+func (p *Profile) EventName(t engine.EventType) string { return p.doc.Events.Types[t] }
+
 // Status finds a voucher status by its name on the wire, or else by its built-in name.
 func (p *Profile) Status(name string) (engine.VoucherStatus, bool) {
 	return lookUp(p.doc.Statuses, name)
@@ -121,38 +99,10 @@ func (p *Profile) APIKey(h http.Header) string {
 	return strings.TrimSpace(key)
 }
 
+// AuthHeader names the header that carries the API key.
+func (p *Profile) AuthHeader() string { return p.doc.Auth.Header }
+
 // Authorize makes a request present the key.
 func (p *Profile) Authorize(h http.Header, key string) {
 	h.Set(p.doc.Auth.Header, strings.TrimSpace(p.doc.Auth.Scheme+" "+key))
-}
-
-// Refuse returns the answer for a refusal. A code that the profile does not know keeps its
-// spelling, and gets status 500.
-func (p *Profile) Refuse(r engine.Refusal) (status int, body []byte) {
-	status = p.doc.Errors.Refusals[r.Code].Status
-	if status == 0 {
-		status = http.StatusInternalServerError
-	}
-	return status, typedError(string(r.Code), r.Message)
-}
-
-// EncodeEvent returns the body of an event's deliveries.
-func (p *Profile) EncodeEvent(e engine.Event) []byte { return typedEvent(e) }
-
-// Oddity is something unusual in an event that a tolerant receiver accepts.
-type Oddity struct {
-	Type       string // replaces the type's name
-	TimeLayout string // replaces the layout of every time; some precision of RFC 3339
-}
-
-// EncodeOddEvent is EncodeEvent with an oddity. It reports false if the format cannot show it.
-func (p *Profile) EncodeOddEvent(e engine.Event, odd Oddity) ([]byte, bool) {
-	if odd.Type != "" {
-		e.Type = engine.EventType(odd.Type)
-	}
-	body := string(typedEvent(e))
-	if odd.TimeLayout != "" {
-		body = strings.ReplaceAll(body, e.CreatedAt.UTC().Format(millisecondLayout), e.CreatedAt.In(time.UTC).Format(odd.TimeLayout))
-	}
-	return []byte(body), true
 }

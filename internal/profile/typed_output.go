@@ -2,15 +2,16 @@ package profile
 
 import (
 	"bytes"
+	"net/http"
+	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/itchyny/gojq"
 
 	"github.com/xquare/conformance/internal/engine"
 )
-
-const millisecondLayout = "2006-01-02T15:04:05.000Z07:00"
 
 // scratchSize holds a usual answer or event on the stack. What is returned is an exact copy,
 // because the engine keeps it for a day.
@@ -107,4 +108,20 @@ func appendText(b []byte, key, s string) []byte {
 		}
 	}
 	return append(append(append(b, '"'), s...), '"')
+}
+
+// typedRedemptionRequest spares the mock's banner, which shows such a request, the loading of the spec.
+func typedRedemptionRequest(baseURL string, in engine.Input) (*http.Request, []byte, error) {
+	body := appendInt(nil, `{"amount":`, in.Amount)
+	if in.Reference != "" {
+		body = appendText(body, `,"reference":`, in.Reference)
+	}
+	body = append(body, '}')
+	address := strings.TrimSuffix(baseURL, "/") + "/v1/vouchers/" + url.PathEscape(in.VoucherCode) + "/redeem"
+	r, err := http.NewRequest(http.MethodPost, address, bytes.NewReader(body))
+	if err != nil {
+		return nil, nil, err
+	}
+	r.Header.Set("Content-Type", jsonType)
+	return r, body, nil
 }

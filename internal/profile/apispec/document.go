@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/xquare/conformance/internal/yamlfile"
 )
 
 // Document is a loaded spec. It is safe for concurrent use.
@@ -146,12 +148,15 @@ func (s *sources) open(_ *openapi3.Loader, location *url.URL) ([]byte, error) {
 func (s *sources) explain(err error) error {
 	message := err.Error()
 	if _, cause, found := strings.Cut(message, "yaml error: "); found {
-		// A file is parsed straight after it was first read.
-		line := "1"
-		if m := lineNumber.FindAllStringSubmatch(cause, 2); m != nil {
-			line = m[0][1]
+		file := s.order[len(s.order)-1] // a file is parsed straight after it was first read
+		if _, syntax := yamlfile.Parse(file, s.texts[file]); syntax != nil {
+			return syntax
 		}
-		return fmt.Errorf("%s:%s: %s", s.order[len(s.order)-1], line, strings.Join(strings.Fields(cause), " "))
+		line := "1"
+		if m := lineNumber.FindStringSubmatch(cause); m != nil {
+			line = m[1]
+		}
+		return fmt.Errorf("%s:%s: not an OpenAPI document: %s", file, line, clip(strings.Join(strings.Fields(cause), " ")))
 	}
 	for _, file := range s.order {
 		text := s.texts[file]

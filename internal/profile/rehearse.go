@@ -1,0 +1,142 @@
+package profile
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/xquare/conformance/internal/engine"
+	"github.com/xquare/conformance/internal/yamlfile"
+)
+
+// Samples stand in for the ledger's records when a profile is tried.
+const (
+	sampleCode, sampleSponsor, sampleRedemption = "XQ-SAMPLE", "spo_sample", "red_sample"
+	sampleScan, sampleEventID, sampleSecret     = "scn_sample", "evt_sample", "whsec_c2FtcGxl"
+)
+
+var sampleTime = time.Date(2026, 3, 1, 9, 30, 0, 0, time.UTC)
+
+func sampleInput(action engine.Action) engine.Input {
+	in := engine.Input{VoucherCode: sampleCode, Amount: 1200, Label: "Birthday", Reference: "receipt-1042", Metadata: []byte(`{"till":"4"}`)}
+	if action == engine.RedeemSponsor {
+		in.VoucherCode, in.SponsorID = "", sampleSponsor
+	}
+	return in
+}
+
+// sampleResult has the records that the ledger gives for the action.
+func sampleResult(action engine.Action, in engine.Input, at time.Time) (res engine.Result) {
+	redemption := engine.Redemption{
+		ID: sampleRedemption, VoucherCode: in.VoucherCode, SponsorID: in.SponsorID,
+		Amount: in.Amount, Reference: in.Reference, Metadata: in.Metadata, CreatedAt: at,
+	}
+	res.Voucher = &engine.Voucher{Code: in.VoucherCode, Label: in.Label, Amount: 5000, Balance: 3800, Status: engine.Active, UpdatedAt: at}
+	switch action {
+	case engine.GetVoucher:
+		res.Redemptions = []engine.Redemption{redemption}
+	case engine.RedeemVoucher:
+		res.Redemption = &redemption
+	case engine.RedeemSponsor:
+		res = engine.Result{Sponsor: &engine.Sponsor{ID: in.SponsorID, Allowance: 98800}, Redemption: &redemption}
+	case engine.SuspendVoucher:
+		res.Voucher.Status = engine.Suspended
+	case engine.VoidVoucher:
+		res.Voucher.Status = engine.Voided
+	case engine.CreateScan:
+		res.Scan = &engine.Scan{ID: sampleScan, VoucherCode: in.VoucherCode, CreatedAt: at}
+	}
+	return res
+}
+
+var raisedBy = map[engine.EventType]engine.Action{
+	engine.VoucherIssued: engine.IssueVoucher, engine.VoucherRedeemed: engine.RedeemVoucher,
+	engine.VoucherSuspended: engine.SuspendVoucher, engine.VoucherReactivated: engine.ReactivateVoucher,
+	engine.VoucherVoided: engine.VoidVoucher, engine.SponsorRedeemed: engine.RedeemSponsor,
+}
+
+func sampleEvent(t engine.EventType, at time.Time) engine.Event {
+	return eventOf(t, sampleResult(raisedBy[t], sampleInput(raisedBy[t]), at), at)
+}
+
+func eventOf(t engine.EventType, res engine.Result, at time.Time) engine.Event {
+	return engine.Event{ID: sampleEventID, Type: t, CreatedAt: at, Voucher: res.Voucher, Sponsor: res.Sponsor, Redemption: res.Redemption}
+}
+
+// rehearse runs every shape, with and without the optional inputs, so that one that fails is
+// refused at the start and not in the middle of a run.
+func (p *Profile) rehearse(root *yamlfile.Node) error {
+	for _, action := range Actions {
+		full := sampleInput(action)
+		for _, in := range []engine.Input{full, {VoucherCode: full.VoucherCode, SponsorID: full.SponsorID, Amount: 1}} {
+			if err := p.rehearseResult(action, sampleResult(action, in, sampleTime)); err != nil {
+				return err
+			}
+		}
+	}
+	for _, code := range names(p.doc.Errors.Refusals) {
+		if _, err := p.shapeRefusal(p.doc.Errors.Refusals[engine.Code(code)].Status, p.spell(engine.Code(code)), "Refused."); err != nil {
+			return err
+		}
+	}
+	return p.checkSignature(root.At("signature"))
+}
+
+func (p *Profile) rehearseResult(action engine.Action, res engine.Result) error {
+	if op := p.Operation(action); op != nil {
+		value, err := op.shapeAnswer(res)
+		if err != nil {
+			return err
+		}
+		if value == nil && op.status != http.StatusNoContent {
+			return op.answer.at.Errorf("gives null; start from .%s", ownRecord(action))
+		}
+	}
+	for t, cause := range raisedBy {
+		if cause != action || !p.Raises(t) {
+			continue
+		}
+		event := eventOf(t, res, sampleTime)
+		value, err := p.shapeEvent(event, Oddity{})
+		if err != nil {
+			return err
+		}
+		// Two events with one body could not be told from a duplicate, and correct vendors would fail.
+		event.ID += "2"
+		if other, _ := p.shapeEvent(event, Oddity{}); difference(value, other) == nil {
+			return p.shapes.envelope.at.Errorf("a %s event does not show .id, which XQUARE's contract puts in every body", t)
+		}
+		if _, err := p.DeliveryHeader(sampleSecret, "dlv_sample", encode(value, nil), sampleTime); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// warnOfOddChoices points out what loads, and yet departs from XQUARE's contract.
+func (p *Profile) warnOfOddChoices(root *yamlfile.Node) {
+	warn := func(at *yamlfile.Node, format string, args ...any) {
+		p.warnings = append(p.warnings, at.Errorf(format, args...).Error())
+	}
+	base := defaults().Errors.Refusals
+	fixed := []engine.Code{engine.KeyRequired, engine.KeyReused, engine.InProgress, engine.RateLimited}
+	billing := []engine.Code{engine.CreditsExhausted, engine.CreditsSuspended, engine.NoPayer, engine.AllowanceExhausted}
+	for _, node := range root.At("errors", "refusals").Kids {
+		code := engine.Code(node.Key)
+		status, usual := p.doc.Errors.Refusals[code].Status, base[code].Status
+		switch {
+		case slices.Contains(fixed, code) && status != usual:
+			warn(node, "XQUARE's contract gives this refusal status %d, not %d", usual, status)
+		case !slices.Contains(billing, code) && treatment(status) != treatment(usual):
+			warn(node, "with status %d this refusal is %s, and with the usual %d it is %s", status, treatment(status), usual, treatment(usual))
+		}
+	}
+}
+
+// treatment is what the contract makes of a status.
+func treatment(status int) string {
+	stored := status < 500 && !slices.Contains([]int{401, 403, 408, 409, 425, 429}, status)
+	retried := status >= 500 || status == http.StatusTooManyRequests
+	return fmt.Sprintf("%s and %s", either(stored, "stored", "not stored"), either(retried, "retried", "not retried"))
+}
