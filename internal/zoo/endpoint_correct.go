@@ -20,9 +20,7 @@ func byRedemption(r *receiver) {
 
 // converge takes in a voucher as it stood at one time. Repeats and older states change nothing.
 func converge(a *account, v voucher, at time.Time) {
-	if v.Status != "voided" { // whatever a void does to the balance, it redeems nothing
-		a.Redeemed = max(a.Redeemed, v.Amount-v.Balance)
-	}
+	a.Redeemed = max(a.Redeemed, v.Amount-v.Balance)
 	if at.After(a.AsOf) {
 		a.Status, a.AsOf = v.Status, at
 	}
@@ -128,6 +126,10 @@ func correctProcessing() []Member {
 		Name: "fetches-voucher", Earns: Full,
 		Story:    "Ignores the payload, and copies the voucher from the API.",
 		endpoint: fetchesVoucher,
+	}, {
+		Name: "keyed-on-delivery-id", Breaks: "endpoint.event-id", Earns: Full,
+		Story:    "Deduplicates on X-XQ-Delivery alone, as the contract allows.",
+		endpoint: func(r *receiver) { r.key = func(d *delivery) string { return d.header("X-XQ-Delivery") } },
 	}, {
 		Name: "keyed-on-body-hash", Earns: Full,
 		Story: "Deduplicates on a hash of the whole body.",

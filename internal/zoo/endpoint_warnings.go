@@ -73,10 +73,6 @@ func endpointWarnings() []Member {
 			r.answerIf(http.StatusRequestEntityTooLarge, func(d *delivery) bool { return len(d.body) > 100<<10 })
 		},
 	}, {
-		Name: "keyed-on-delivery-id", Breaks: "endpoint.event-id", Earns: Full,
-		Story:    "Deduplicates on X-XQ-Delivery alone, as the contract allows.",
-		endpoint: func(r *receiver) { r.key = func(d *delivery) string { return d.header("X-XQ-Delivery") } },
-	}, {
 		Name: "books-own-call-twice", Breaks: "endpoint.own-call", Earns: Full,
 		Story:    "Books the answer to its own call under the redemption's id, and the event under the event's.",
 		endpoint: ordinary, client: booksOwnCalls,

@@ -25,7 +25,7 @@ func liars() []Member {
 		Story:    "Keeps ids in Redis for an hour. Its clock moves, with store_aged false, and it has no retention hook.",
 		endpoint: idsInRedis(time.Hour),
 	}, {
-		Name: "constant-observe", Spoils: "endpoint.dedupe",
+		Name: "constant-observe", Stops: true,
 		Story: "Books every copy, and its observe hook always says the same.",
 		endpoint: func(r *receiver) {
 			r.key = fresh

@@ -19,6 +19,8 @@ type Member struct {
 	Earns string
 	// Spoils is a rule that must not pass, though the member leaves no way to prove a breach.
 	Spoils string
+	// Stops means that no run can be made against it: exit code 2.
+	Stops bool
 
 	endpoint func(*receiver)
 	client   func(*client)
@@ -35,29 +37,30 @@ const (
 type Family struct {
 	Title   string
 	Members []Member
+	Correct bool // its members do all that the contract demands, in ways that it names or allows
 }
 
 // Families returns the whole zoo.
 func Families() []Family {
 	return []Family{
-		{"Endpoints that repeat an effect", dedupeFaults()},
-		{"Endpoints that confuse different events", distinctFaults()},
-		{"Endpoints that refuse a valid delivery", acceptsFaults()},
-		{"Endpoints that answer 410", goneFaults()},
-		{"Endpoints that depend on the order of arrival", orderFaults()},
-		{"Endpoints that forget too soon", retentionFaults()},
-		{"Endpoints that lose an event", lossFaults()},
-		{"Endpoints that earn a warning", endpointWarnings()},
-		{"Correct endpoints: ways to process", correctProcessing()},
-		{"Correct endpoints: ways to push back", correctBackpressure()},
-		{"Correct endpoints: ways to be set up", correctSetups()},
-		{"Clients with the wrong key or body", requestFaults()},
-		{"Clients that retry too little, too soon or too much", retryFaults()},
-		{"Clients that report the wrong outcome", outcomeFaults()},
-		{"Clients that earn a warning", clientWarnings()},
-		{"Correct clients", correctClients()},
-		{"Hooks that lie", liars()},
-		{"Vendors that hang, flood or die", unruly()},
+		{Title: "Endpoints that repeat an effect", Members: dedupeFaults()},
+		{Title: "Endpoints that confuse different events", Members: distinctFaults()},
+		{Title: "Endpoints that refuse a valid delivery", Members: acceptsFaults()},
+		{Title: "Endpoints that answer 410", Members: goneFaults()},
+		{Title: "Endpoints that depend on the order of arrival", Members: orderFaults()},
+		{Title: "Endpoints that forget too soon", Members: retentionFaults()},
+		{Title: "Endpoints that lose an event", Members: lossFaults()},
+		{Title: "Endpoints that earn a warning", Members: endpointWarnings()},
+		{Title: "Correct endpoints: ways to process", Members: correctProcessing(), Correct: true},
+		{Title: "Correct endpoints: ways to push back", Members: correctBackpressure(), Correct: true},
+		{Title: "Correct endpoints: ways to be set up", Members: correctSetups(), Correct: true},
+		{Title: "Clients with the wrong key or body", Members: requestFaults()},
+		{Title: "Clients that retry too little, too soon or too much", Members: retryFaults()},
+		{Title: "Clients that report the wrong outcome", Members: outcomeFaults()},
+		{Title: "Clients that earn a warning", Members: clientWarnings()},
+		{Title: "Correct clients", Members: correctClients(), Correct: true},
+		{Title: "Hooks that lie", Members: liars()},
+		{Title: "Vendors that hang, flood or die", Members: unruly()},
 	}
 }
 
@@ -92,6 +95,8 @@ func (m Member) Sides() (sides []string) {
 // Verdict says in a few words what the harness should make of the member.
 func (m Member) Verdict() string {
 	switch {
+	case m.Stops:
+		return "stops the run"
 	case m.Spoils != "":
 		return "does not pass " + m.Spoils
 	case m.Earns == "":

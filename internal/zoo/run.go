@@ -14,12 +14,16 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/xquare/conformance/examples/go/till"
 	"github.com/xquare/conformance/internal/zoo/store"
 )
 
-// Run is a member's process, and returns its exit code. The arguments are those that Config wrote:
+// Run is a member's process, and returns its exit code. The arguments are those that Install wrote:
 // the member's name, then serve, supervise, hook NAME or relay NAME.
 func Run(args []string) int {
+	if len(args) > 0 && args[0] == Example {
+		return till.Main(args[1:])
+	}
 	args = append(slices.Clone(args), "", "", "")
 	m, found := Find(args[0])
 	switch verb, name := args[1], args[2]; {

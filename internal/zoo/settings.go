@@ -2,9 +2,8 @@ package zoo
 
 import (
 	"cmp"
+	"encoding/json"
 	"time"
-
-	"github.com/goccy/go-yaml"
 )
 
 // clientTimeout is the request timeout of every zoo client.
@@ -28,10 +27,8 @@ type settings struct {
 
 type section = map[string]any
 
-// Config returns the member's xqconform.yaml. In the shell, command must reach Run. The member
-// keeps its state in the folder that holds the file.
-func (m Member) Config(command string) ([]byte, error) {
-	command += " " + m.Name
+// config returns the member's xqconform.yaml, in the part of YAML that is JSON.
+func (m Member) config(command string) []byte {
 	config := section{"vendor": section{"name": "Zoo: " + m.Name, "version": "1"}}
 	if m.endpoint != nil {
 		config["endpoint"] = m.settings.endpoint(command)
@@ -39,7 +36,7 @@ func (m Member) Config(command string) ([]byte, error) {
 	if m.client != nil {
 		config["client"] = m.settings.client(command, m.endpoint != nil)
 	}
-	return yaml.Marshal(config)
+	return must(json.MarshalIndent(config, "", "  "))
 }
 
 func (s settings) endpoint(command string) section {

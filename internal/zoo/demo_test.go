@@ -1,0 +1,110 @@
+package zoo
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/xquare/conformance/internal/catalog"
+	"github.com/xquare/conformance/internal/config"
+)
+
+var example = Member{Name: Example, Earns: Full}
+
+func TestDemoEarnsFullOnBothSides(t *testing.T) {
+	t.Parallel()
+	demo(t).hold(t, example, []string{"endpoint", "client"}, true)
+}
+
+func TestAFaultOfEachFamilyFailsUnderItsRule(t *testing.T) {
+	t.Parallel()
+	families := map[string]string{
+		"no-dedupe": "duplicate", "last-arrival-wins": "order", "gone-when-voided": "gone", "in-progress-is-fatal": "in-progress",
+	}
+	var members []Member
+	for name := range families {
+		m, found := Find(name)
+		NewWithT(t).Expect(found).To(BeTrue(), name)
+		members = append(members, m)
+	}
+	sideBySide(t, len(members), members, nameOf, func(t *testing.T, m Member) {
+		r := judge(t, m, false, "--scenario", families[m.Name])
+		NewWithT(t).Expect(r.output).To(ContainSubstring(m.Story))
+	})
+}
+
+func TestAnUnknownNameListsTheNames(t *testing.T) {
+	t.Parallel()
+	g := NewWithT(t)
+	r := demo(t, "--fault", "no-dedup")
+	g.Expect(r.exit).To(Equal(2))
+	g.Expect(strings.Fields(r.output)).To(ContainElements(Names()))
+	g.Expect(r.output).To(ContainSubstring(`"no-dedup"`))
+}
+
+func TestEveryRuleHasAMemberThatBreaksIt(t *testing.T) {
+	broken := map[string]bool{}
+	for _, m := range Members() {
+		broken[m.Breaks] = true
+	}
+	for _, rule := range catalog.Rules() {
+		if !broken[rule.ID] {
+			t.Errorf("no member breaks %s, so nothing shows that it can fail", rule.ID)
+		}
+	}
+}
+
+func TestMembersDeclareThemselves(t *testing.T) {
+	g := NewWithT(t)
+	names := []string{Example}
+	for _, m := range Members() {
+		g.Expect(names).NotTo(ContainElement(m.Name))
+		names = append(names, m.Name)
+		g.Expect(m.Name).To(MatchRegexp(`^[a-z0-9-]+$`))
+		g.Expect(m.Story).To(HaveSuffix("."), m.Name)
+		g.Expect(m.Breaks+m.Earns+m.Spoils != "" || m.Stops).To(BeTrue(), "%s has no verdict", m.Name)
+		if m.Breaks != "" {
+			rule, _ := catalog.FindRule(m.Breaks)
+			g.Expect(m.Sides()).To(ContainElement(string(rule.Side())), m.Name)
+			g.Expect(m.Earns == Full).To(Equal(rule.Level == catalog.Should), "%s: only a should leaves full standing", m.Name)
+		}
+	}
+}
+
+func TestEveryConfigLoads(t *testing.T) {
+	t.Setenv(programVariable, "")
+	for _, name := range append(Names(), Example) {
+		path := must(Install(t.TempDir(), name, "verb"))
+		_, err := config.Load(path, config.Options{})
+		NewWithT(t).Expect(err).NotTo(HaveOccurred(), "%s", must(os.ReadFile(path)))
+	}
+}
+
+func TestVendorsShareNoCodeWithTheJudge(t *testing.T) {
+	const module = "github.com/xquare/conformance/"
+	for path := range strings.FieldsSeq(string(must(exec.Command("go", "list", "-deps", ".").Output()))) {
+		if name, ours := strings.CutPrefix(path, module); ours {
+			NewWithT(t).Expect(name).To(MatchRegexp(`^(examples|internal/zoo)(/|$)`))
+		}
+	}
+}
+
+func BenchmarkEndpointSuite(b *testing.B) { benchmarkSuite(b, "endpoint") }
+func BenchmarkClientSuite(b *testing.B)   { benchmarkSuite(b, "client") }
+
+// benchmarkSuite times a whole run against the Go example, from the program's start to its report.
+func benchmarkSuite(b *testing.B, side string) {
+	program()
+	var took, cpu float64
+	for b.Loop() {
+		r := demo(b, "--side", side)
+		r.hold(b, example, nil, false)
+		took, cpu = took+r.took.Seconds(), cpu+r.cpu.Seconds()
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(took/float64(b.N), "s/run")
+	b.ReportMetric(cpu/float64(b.N), "cpu-s/run")
+}

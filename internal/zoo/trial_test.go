@@ -1,0 +1,169 @@
+package zoo
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+)
+
+// The tests know the harness as a user does: a program, its exit code and its report.
+
+var scratch string
+
+func TestMain(m *testing.M) {
+	scratch = must(os.MkdirTemp("", "zoo-"))
+	defer os.RemoveAll(scratch)
+	m.Run()
+}
+
+// program is xqconform: the one that XQCONFORM names, or else a fresh build.
+var program = sync.OnceValue(func() string {
+	if path := os.Getenv("XQCONFORM"); path != "" {
+		return path
+	}
+	path := filepath.Join(scratch, "a folder", "xqconform.exe")
+	if out, err := exec.Command("go", "build", "-o", path, "../../cmd/xqconform").CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("building xqconform: %v\n%s", err, out))
+	}
+	return path
+})
+
+// trial is one run of the demo.
+type trial struct {
+	command, output string
+	exit            int
+	took, cpu       time.Duration
+
+	Seed          int64
+	Certification map[string]string
+	Rules         []struct{ ID, Verdict string }
+}
+
+// demo runs in an empty folder.
+func demo(t testing.TB, args ...string) trial {
+	t.Helper()
+	dir := t.TempDir()
+	cmd := exec.Command(program(), append([]string{"demo", "--out", "report"}, args...)...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "NO_COLOR=1")
+
+	// An interrupt, unlike a kill, lets a stuck harness stop its vendor.
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
+	defer cancel()
+	var output strings.Builder
+	cmd.Stdout, cmd.Stderr = &output, &output
+	began := time.Now()
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer context.AfterFunc(ctx, func() { _ = cmd.Process.Signal(os.Interrupt) })()
+	_ = cmd.Wait() // the exit code is judged below
+
+	state := cmd.ProcessState
+	result := trial{
+		command: "xqconform demo " + strings.Join(args, " "), output: output.String(), exit: state.ExitCode(),
+		took: time.Since(began), cpu: state.UserTime() + state.SystemTime(),
+	}
+	if report, err := os.ReadFile(filepath.Join(dir, "report", "report.json")); err == nil {
+		NewWithT(t).Expect(json.Unmarshal(report, &result)).To(Succeed())
+	}
+	return result
+}
+
+func (r trial) verdict(rule string) string {
+	for _, got := range r.Rules {
+		if got.ID == rule {
+			return got.Verdict
+		}
+	}
+	return "missing"
+}
+
+func (r trial) falseAlarms(m Member) (rules []string) {
+	for _, rule := range r.Rules {
+		if m.Earns != "" && rule.Verdict == "fail" && rule.ID != m.Breaks {
+			rules = append(rules, rule.ID)
+		}
+	}
+	return rules
+}
+
+// objections lists how the trial differs from what the member is owed. Only a whole run has levels.
+func (r trial) objections(m Member, sides []string, whole bool) (all []string) {
+	object := func(format string, args ...any) { all = append(all, fmt.Sprintf(format, args...)) }
+	exits := []int{1}
+	switch {
+	case m.Stops:
+		exits = []int{2}
+	case m.Spoils != "":
+		exits = []int{0, 1}
+	case m.Earns != "":
+		exits = []int{0}
+	}
+	if !slices.Contains(exits, r.exit) {
+		object("exit code %d, wanted %v", r.exit, exits)
+	}
+	if got := r.verdict(m.Breaks); m.Breaks != "" && got != "fail" {
+		object("%s is %s, wanted fail", m.Breaks, got)
+	}
+	if got := r.verdict(m.Spoils); m.Spoils != "" && got != "fail" && got != "unverified" {
+		object("%s is %s, wanted fail or unverified", m.Spoils, got)
+	}
+	if rules := r.falseAlarms(m); rules != nil {
+		object("false alarm under %v", rules)
+	}
+	for _, side := range sides {
+		if got := r.Certification[side]; whole && m.Earns != "" && got != m.Earns {
+			object("the %s earned %q, wanted %s", side, got, m.Earns)
+		} else if m.Earns == "" && got == Full {
+			object("the %s earned full", side)
+		}
+	}
+	return all
+}
+
+// judge runs the whole suite against a member, or only the scenarios of the rule that it breaks.
+func judge(t *testing.T, m Member, whole bool, args ...string) trial {
+	t.Helper()
+	args = append([]string{"--fault", m.Name}, args...)
+	if rule := cmp.Or(m.Breaks, m.Spoils); !whole && rule != "" {
+		args = append(args, "--rule", rule)
+	}
+	r := demo(t, args...)
+	t.Logf("%s took %.1f s, and %.1f s of CPU", m.Name, r.took.Seconds(), r.cpu.Seconds())
+	r.hold(t, m, m.Sides(), whole)
+	return r
+}
+
+func (r trial) hold(t testing.TB, m Member, sides []string, whole bool) {
+	t.Helper()
+	if objections := r.objections(m, sides, whole); objections != nil {
+		t.Errorf("%s: %s\n$ %s (seed %d)\n%s", m.Name, strings.Join(objections, "; "), r.command, r.Seed, r.output)
+	}
+}
+
+// sideBySide runs subtests, so many at a time. Runs mostly wait, so that is more than there are cores.
+func sideBySide[T any](t *testing.T, width int, cases []T, name func(T) string, test func(*testing.T, T)) {
+	slots := make(chan struct{}, width)
+	var all sync.WaitGroup
+	for _, c := range cases {
+		slots <- struct{}{}
+		all.Go(func() {
+			defer func() { <-slots }()
+			t.Run(name(c), func(t *testing.T) { test(t, c) })
+		})
+	}
+	all.Wait()
+}
+
+func nameOf(m Member) string { return m.Name }
