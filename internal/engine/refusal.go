@@ -1,5 +1,7 @@
 package engine
 
+import "errors"
+
 // Code names the cause of a Refusal. A profile gives each its status and its wire spelling.
 type Code string
 
@@ -40,3 +42,11 @@ type Refusal struct {
 }
 
 func (r *Refusal) Error() string { return string(r.Code) + ": " + r.Message }
+
+// AsRefusal finds the Refusal in an error. Any other error becomes an InternalError.
+func AsRefusal(err error) *Refusal {
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		return refusal
+	}
+	return &Refusal{Code: InternalError, Message: err.Error()}
+}

@@ -1,0 +1,155 @@
+package engine
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"net/http"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// window is how long an answer is kept.
+const window = 24 * time.Hour
+
+// claim is the request that first used an idempotency key.
+type claim struct {
+	Request digest // of the method, the target and the body
+	Target  string
+	Excerpt []byte `json:",omitempty"` // of the body, to show how a later one differs
+}
+
+// answerRow is a kept answer. Rows are in the order of keeping, so they expire from the front.
+type answerRow struct {
+	Key digest // of the API key and the idempotency key
+	claim
+	From        instant // the start of the window
+	Status      int
+	Body        []byte
+	Code        Code   `json:",omitempty"`
+	ContentType string `json:",omitempty"`
+}
+
+func (st *state) indexAnswer(n int, a *answerRow) { st.answerRows[a.Key] = n }
+
+func (st *state) unindexAnswer(n int, a *answerRow) {
+	if st.answerRows[a.Key] == n {
+		delete(st.answerRows, a.Key)
+	}
+}
+
+func (a *answerRow) expired(now instant) bool { return now >= a.From.add(window) }
+
+func (st *state) keptAnswer(key digest, now instant) *answerRow {
+	if n := st.answerRows[key]; st.answers.has(n) && !st.answers.at(n).expired(now) {
+		return st.answers.at(n)
+	}
+	return nil
+}
+
+// keep stores an answer, in place of any earlier one under its key.
+func (s *Space) keep(a answerRow) {
+	if earlier := s.answerRows[a.Key]; earlier != 0 {
+		st := s.state
+		s.onUndo(func() { st.answerRows[a.Key] = earlier })
+	}
+	s.answers.add(s, a)
+}
+
+// keeps is the contract's rule on which answers are stored.
+func keeps(status int, code Code) bool {
+	switch code {
+	case CreditsExhausted, CreditsSuspended, NoPayer, AllowanceExhausted:
+		return false
+	}
+	switch status {
+	case http.StatusUnauthorized, http.StatusForbidden, http.StatusRequestTimeout, http.StatusConflict,
+		http.StatusTooEarly, http.StatusTooManyRequests:
+		return false
+	}
+	return status < http.StatusInternalServerError
+}
+
+// sweepStep bounds how many answers expire under one hold of the lock.
+const sweepStep = 4096
+
+// sweep frees the expired answers, and tells whether there were any.
+func (s *Space) sweep() (freed bool) {
+	for s.sweepSome() {
+		freed = true
+	}
+	return freed
+}
+
+func (s *Space) sweepSome() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.gone != nil || s.clockSaved.pending() { // an advance may yet be taken back
+		return false
+	}
+	s.answersPeak = max(s.answersPeak, len(s.answerRows))
+	now, t, before := s.now(), &s.answers, s.answers.dropped
+	for t.len() > 0 && t.dropped-before < sweepStep && t.at(t.dropped+1).expired(now) {
+		s.unindexAnswer(t.dropped+1, t.at(t.dropped+1))
+		t.shift()
+	}
+	if t.dropped == before {
+		return false
+	}
+	s.record(Change{Kind: DropRows, Table: t.name, N: t.dropped}, nil)
+	if len(s.answerRows) <= s.answersPeak/4 { // a Go map never shrinks by itself
+		s.answerRows, s.answersPeak = maps.Collect(maps.All(s.answerRows)), 0
+	}
+	return true
+}
+
+func (set *Settings) checkKey(key string) *Refusal {
+	switch {
+	case key == "":
+		return refuse(KeyRequired, "Every POST needs an idempotency key.")
+	case len(key) > set.MaxKeyLength && utf8.RuneCountInString(key) > set.MaxKeyLength:
+		return refuse(KeyInvalid, "An idempotency key has at most %d characters.", set.MaxKeyLength)
+	}
+	return nil
+}
+
+func (set *Settings) keyDigest(apiKey, key string) digest {
+	if set.KeysIgnoreCase {
+		key = strings.ToLower(key)
+	}
+	return digestOf(nil, apiKey, key)
+}
+
+func (set *Settings) requestDigest(c *Call) digest {
+	body := c.Body
+	if set.SameBody == "json" {
+		body = canonical(body)
+	}
+	return digestOf(body, c.Method, c.Target)
+}
+
+// canonical spells equal JSON documents alike, and leaves anything else as it is.
+// Numbers stay as written, since a float would make large amounts equal.
+func canonical(body []byte) []byte {
+	if !json.Valid(body) {
+		return body
+	}
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.UseNumber()
+	if decoder.Decode(&value) != nil {
+		return body
+	}
+	spelled, _ := json.Marshal(value) // what was just decoded can be encoded
+	return spelled
+}
+
+// guarded finds the redemption that this key has already made on this account.
+func (s *Space) guarded(o *order) (row int) {
+	n, expiry := s.guardRows[o.guard], s.engine.options.Settings.GuardExpiry
+	if n != 0 && expiry > 0 && o.now >= s.events.at(n).GuardedAt.add(expiry) {
+		return 0
+	}
+	return n
+}

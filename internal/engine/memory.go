@@ -1,0 +1,49 @@
+package engine
+
+import (
+	"runtime/debug"
+	"runtime/metrics"
+	"sync/atomic"
+)
+
+const (
+	// fullPercent of the limit may be live data. The collector needs the rest to work in.
+	fullPercent = 70
+	// sampleEvery is how many bytes are admitted between two looks at the heap.
+	sampleEvery = 256 << 10
+	// writeCost is roughly what a write keeps besides its body.
+	writeCost = 1 << 10
+)
+
+// memoryGauge refuses writes while the live heap, as of the last collection, is near the limit.
+type memoryGauge struct {
+	limit    int64
+	admitted atomic.Int64
+	full     atomic.Bool
+}
+
+func (g *memoryGauge) admit(bytes int) error {
+	if g.limit > 0 && g.admitted.Add(int64(bytes)+writeCost) >= sampleEvery {
+		g.admitted.Store(0)
+		g.sample()
+	}
+	if g.full.Load() {
+		return refuse(InsufficientStorage,
+			"The mock is near its memory limit of %d MB. Reset or delete a Space, or raise --max-memory.", g.limit>>20)
+	}
+	return nil
+}
+
+func (g *memoryGauge) sample() {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	g.full.Store(int64(live[0].Value.Uint64()) >= g.limit/100*fullPercent)
+}
+
+// recheck lets writes in again at once, if memory has been freed.
+func (g *memoryGauge) recheck() {
+	if g.full.Load() {
+		debug.FreeOSMemory()
+		g.sample()
+	}
+}
