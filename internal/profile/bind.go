@@ -99,8 +99,9 @@ func (o *Operation) bind(action engine.Action, b binding, at *yamlfile.Node) (er
 	if o.answer, err = compileExpression(cmp.Or(b.Answer, "."+ownRecord(action)), at.At("answer")); err != nil {
 		return err
 	}
+	required, _ := Inputs(action)
 	for _, name := range names(b.Inputs) {
-		i := input{name: name, required: requires(action, name)}
+		i := input{name: name, required: slices.Contains(required, name)}
 		if i.expression, err = compileExpression(b.Inputs[name], at.At("inputs", name)); err != nil {
 			return err
 		}
@@ -114,8 +115,17 @@ func (o *Operation) bind(action engine.Action, b binding, at *yamlfile.Node) (er
 	return nil
 }
 
-func requires(action engine.Action, input string) bool {
-	return input == "amount" || input == "sponsor_id" || input == "voucher_code" && action != engine.IssueVoucher
+// Inputs names what an action takes from a request.
+func Inputs(action engine.Action) (required, optional []string) {
+	switch action {
+	case engine.IssueVoucher:
+		return []string{"amount"}, []string{"voucher_code", "label"}
+	case engine.RedeemVoucher:
+		return []string{"voucher_code", "amount"}, []string{"reference", "metadata"}
+	case engine.RedeemSponsor:
+		return []string{"sponsor_id", "amount"}, []string{"reference", "metadata"}
+	}
+	return []string{"voucher_code"}, nil
 }
 
 func ownRecord(action engine.Action) string {

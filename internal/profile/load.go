@@ -66,7 +66,7 @@ func Load(specPath, profilePath string) (*Profile, error) {
 	if specPath == "" && profilePath == "" {
 		return Builtin(), nil
 	}
-	api, err := loadSpec(specPath)
+	api, err := LoadSpec(specPath)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,8 @@ func Load(specPath, profilePath string) (*Profile, error) {
 	return build(api, specPath == "", profilePath, text)
 }
 
-func loadSpec(path string) (*apispec.Document, error) {
+// LoadSpec reads an OpenAPI document alone. An empty path stands for the built-in one.
+func LoadSpec(path string) (*apispec.Document, error) {
 	if path == "" {
 		return builtinSpec(), nil
 	}

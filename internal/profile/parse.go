@@ -53,7 +53,7 @@ func parse(root *yamlfile.Node, ownSpec bool) (document, error) {
 	}
 	return doc, cmp.Or(
 		knownKeys(root.At("actions"), names(base.Actions)),
-		knownInputs(root.At("actions"), base.Actions),
+		knownInputs(root.At("actions")),
 		knownKeys(root.At("statuses"), names(base.Statuses)),
 		knownKeys(root.At("events", "types"), names(base.Events.Types)),
 		knownKeys(root.At("errors", "refusals"), names(base.Errors.Refusals)),
@@ -82,9 +82,9 @@ func knownKeys(section *yamlfile.Node, known []string) error {
 	return nil
 }
 
-func knownInputs(actions *yamlfile.Node, base map[engine.Action]binding) error {
+func knownInputs(actions *yamlfile.Node) error {
 	for _, action := range actions.Kids {
-		if err := knownKeys(action.At("inputs"), names(base[engine.Action(action.Key)].Inputs)); err != nil {
+		if err := knownKeys(action.At("inputs"), slices.Concat(Inputs(engine.Action(action.Key)))); err != nil {
 			return err
 		}
 	}

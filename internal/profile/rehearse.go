@@ -26,6 +26,11 @@ func sampleInput(action engine.Action) engine.Input {
 	return in
 }
 
+// bare leaves the optional inputs out.
+func bare(in engine.Input) engine.Input {
+	return engine.Input{VoucherCode: in.VoucherCode, SponsorID: in.SponsorID, Amount: in.Amount}
+}
+
 // sampleResult has the records that the ledger gives for the action.
 func sampleResult(action engine.Action, in engine.Input, at time.Time) (res engine.Result) {
 	redemption := engine.Redemption{
@@ -69,7 +74,7 @@ func eventOf(t engine.EventType, res engine.Result, at time.Time) engine.Event {
 func (p *Profile) rehearse(root *yamlfile.Node) error {
 	for _, action := range Actions {
 		full := sampleInput(action)
-		for _, in := range []engine.Input{full, {VoucherCode: full.VoucherCode, SponsorID: full.SponsorID, Amount: 1}} {
+		for _, in := range []engine.Input{full, bare(full)} {
 			if err := p.rehearseResult(action, sampleResult(action, in, sampleTime)); err != nil {
 				return err
 			}

@@ -125,6 +125,12 @@ func properties(ref *openapi3.SchemaRef) openapi3.Schemas {
 	return all
 }
 
+// AnswerSample returns the decoded Example, or nil if that is not JSON.
+func (r *Route) AnswerSample() any {
+	value, _ := ParseJSON(r.Example)
+	return value
+}
+
 // ErrorSample returns a body that the document gives for a 4xx, or nil.
 func (d *Document) ErrorSample() any {
 	for _, r := range d.Routes {

@@ -1,0 +1,188 @@
+package profile
+
+import (
+	"fmt"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/xquare/conformance/internal/engine"
+	"github.com/xquare/conformance/internal/profile/apispec"
+)
+
+// Trial is the result of trying one part of a profile against its spec.
+type Trial struct {
+	Subject  string
+	Unbound  bool
+	Problems []string // the profile and the spec disagree
+	Notes    []string // what could not be tried, or what to keep in mind
+}
+
+func (t *Trial) problem(format string, args ...any) { t.Problems = addOnce(t.Problems, format, args) }
+func (t *Trial) note(format string, args ...any)    { t.Notes = addOnce(t.Notes, format, args) }
+
+func addOnce(list []string, format string, args []any) []string {
+	if line := fmt.Sprintf(format, args...); !slices.Contains(list, line) {
+		return append(list, line)
+	}
+	return list
+}
+
+// Check tries every action, every event and the error body on sample records.
+func (p *Profile) Check() []Trial {
+	p = p.general()
+	var trials []Trial
+	for _, action := range Actions {
+		t := Trial{Subject: string(action), Unbound: !p.Can(action)}
+		if op := p.Operation(action); op != nil {
+			t.Subject += " = " + op.Method + " " + op.Path
+			op.tryRequest(&t)
+			op.tryAnswer(&t)
+		}
+		trials = append(trials, t)
+	}
+	for _, eventType := range EventTypes {
+		trials = append(trials, p.tryEvent(eventType))
+	}
+	return append(trials, p.tryRefusals())
+}
+
+// tryRequest sends an Input through NewRequest and Decode, and expects it back.
+func (o *Operation) tryRequest(t *Trial) {
+	if i := slices.IndexFunc(o.inputs, func(i input) bool { return i.path == nil }); i >= 0 {
+		t.note("input %s is computed, so no request could be tried, and xqconform platform cannot make one", o.inputs[i].name)
+		return
+	}
+	sent := sampleInput(o.Action)
+	if o.Action == engine.IssueVoucher {
+		sent.VoucherCode = "" // the spec may well rule out our sample
+	}
+	r, vars, body, err := o.newRequest("", sent)
+	if err != nil {
+		t.problem("%v", err)
+		return
+	}
+	got, err := o.decode(r, vars, body)
+	if err != nil {
+		t.problem("the request %s is refused: %v", strings.TrimSpace(r.URL.String()+" "+string(body)), err)
+		return
+	}
+	for _, i := range o.inputs {
+		if want := o.write(i, sent); want != nil && !reflect.DeepEqual(o.write(i, got), want) {
+			t.problem("input %s does not come back from %s; does another input use that place?", i.name, i.source)
+		}
+	}
+}
+
+func (o *Operation) tryAnswer(t *Trial) {
+	if o.status == http.StatusNoContent {
+		return
+	}
+	full := sampleInput(o.Action)
+	for _, in := range []engine.Input{full, bare(full)} {
+		_, body := o.Answer(sampleResult(o.Action, in, sampleTime))
+		value, _ := apispec.ParseJSON(body)
+		found, declared := o.route.CheckAnswer(o.status, value)
+		if !declared {
+			t.note("the spec has no schema for its %d answer, so that was not tried", o.status)
+		}
+		t.record("the answer", value, found)
+	}
+}
+
+func (p *Profile) tryEvent(eventType engine.EventType) Trial {
+	t := Trial{Subject: string(eventType), Unbound: !p.Raises(eventType)}
+	if t.Unbound {
+		return t
+	}
+	t.Subject += " = " + p.EventName(eventType)
+	full := sampleInput(raisedBy[eventType])
+	for _, in := range []engine.Input{full, bare(full)} {
+		body := p.EncodeEvent(eventOf(eventType, sampleResult(raisedBy[eventType], in, sampleTime), sampleTime))
+		value, _ := apispec.ParseJSON(body)
+		found, described := p.spec.CheckEvent(p.EventName(eventType), value)
+		if !described {
+			t.note("not tried: the spec describes no webhooks")
+		}
+		t.record("the event", value, found)
+		if !strings.Contains(string(body), in.VoucherCode+in.SponsorID) {
+			t.note("the body does not show whose event it is, by .data.voucher or .data.sponsor")
+		}
+	}
+	if step := p.EventTimeStep(); step == 0 {
+		t.note("the body shows no time, so a vendor can learn the order of events only from the API")
+	} else if step > time.Millisecond && eventType == engine.VoucherRedeemed {
+		t.note("times are in whole seconds, so events within one second have no order")
+	}
+	return t
+}
+
+// tryRefusals holds each refusal against every bound operation that declares its status.
+func (p *Profile) tryRefusals() Trial {
+	t := Trial{Subject: "errors"}
+	tried := false
+	for _, code := range names(p.doc.Errors.Refusals) {
+		status, body := p.Refuse(engine.Refusal{Code: engine.Code(code), Message: "Refused."})
+		value, _ := apispec.ParseJSON(body)
+		_, codePlace := p.refusalCodePlace(engine.Code(code))
+		for _, op := range p.operations {
+			if op.Action == "" {
+				continue
+			}
+			found, declared := op.route.CheckAnswer(status, value)
+			tried = tried || declared
+			for _, m := range found {
+				if codePlace != nil && m.Field == fieldName(codePlace) {
+					t.note("the spec does not list the code %s; errors.refusals can rename it", p.spell(engine.Code(code)))
+				} else {
+					t.problem("an error body does not fit the spec: %s", m)
+				}
+			}
+		}
+	}
+	if !tried {
+		t.note("not tried: no bound operation declares the schema of an error")
+	}
+	_, reused := p.Refuse(engine.Refusal{Code: engine.KeyReused})
+	if status, inProgress := p.Refuse(engine.Refusal{Code: engine.InProgress}); p.IsRefusal(engine.KeyReused, status, inProgress) {
+		t.problem("a client cannot tell a reused key from a request in progress, since both are %d %s; show .code", status, reused)
+	}
+	return t
+}
+
+// record makes a note, not a problem, of an id in the wrong form, since no profile can change that.
+func (t *Trial) record(what string, value any, found []apispec.Mismatch) {
+	for _, m := range found {
+		ours := slices.ContainsFunc([]string{sampleCode, sampleSponsor, sampleRedemption, sampleScan, sampleEventID}, func(id string) bool {
+			return textAt(value, m.Field) == id
+		})
+		if ours {
+			t.note("%s in %s is an id of the mock's own making, and not of the spec's form", m.Field, what)
+		} else {
+			t.problem("%s does not fit the spec: %s", what, m)
+		}
+	}
+}
+
+func textAt(value any, field string) string {
+	var path []any
+	for step := range strings.SplitSeq(field, ".") {
+		if step == "0" { // samples have one item in a list
+			path = append(path, 0)
+		} else {
+			path = append(path, step)
+		}
+	}
+	text, _ := valueAt(value, path).(string)
+	return text
+}
+
+func fieldName(path []any) string {
+	steps := make([]string, len(path))
+	for i, step := range path {
+		steps[i] = fmt.Sprint(step)
+	}
+	return strings.Join(steps, ".")
+}

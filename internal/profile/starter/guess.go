@@ -1,0 +1,229 @@
+package starter
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/xquare/conformance/internal/engine"
+	"github.com/xquare/conformance/internal/profile/apispec"
+)
+
+var (
+	wordBreak  = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+	notLetters = regexp.MustCompile(`[^a-z0-9]+`)
+	plainKey   = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	variable   = regexp.MustCompile(`\{[^}]*\}`)
+)
+
+// words turns "POST /gift-cards/{cardId}" into "post gift cards card id".
+func words(names ...string) string {
+	text := strings.ToLower(wordBreak.ReplaceAllString(strings.Join(names, " "), "$1 $2"))
+	return strings.TrimSpace(notLetters.ReplaceAllString(text, " "))
+}
+
+// says reports whether a word of the text begins with one of the stems, which | separates.
+func says(text, stems string) bool {
+	return slices.ContainsFunc(strings.Split(stems, "|"), func(stem string) bool { return strings.Contains(" "+text, " "+stem) })
+}
+
+const (
+	aVoucher    = "voucher|card|coupon|gift|certificate|pass"
+	aSponsor    = "sponsor|patron|fund|payer|budget"
+	aRedemption = "redeem|redemption|spend|spent|charge|debit|transaction"
+	anAmount    = "amount|value|sum|total|cents|minor"
+	aReference  = "ref|receipt|order|external"
+	aLabel      = "label|title|name|description|note|memo"
+	aTime       = "at|time|date|created|occurred|updated"
+)
+
+// verbs are in the order in which actions get to choose their operation or event.
+var verbs = []struct {
+	action engine.Action
+	event  engine.EventType
+	stems  string
+}{
+	{engine.RedeemSponsor, engine.SponsorRedeemed, aRedemption + "|draw"},
+	{engine.ReactivateVoucher, engine.VoucherReactivated, "reactivat|resum|unblock|unfr|unlock|unsuspend|thaw"},
+	{engine.SuspendVoucher, engine.VoucherSuspended, "suspend|block|freeze|froze|lock|pause"},
+	{engine.VoidVoucher, engine.VoucherVoided, "void|cancel|revoke|close"},
+	{engine.RedeemVoucher, engine.VoucherRedeemed, aRedemption},
+	{engine.CreateScan, "", "scan|swipe|present"},
+	{engine.IssueVoucher, engine.VoucherIssued, "issue|create|new|open|sell|sold"},
+	{engine.GetVoucher, "", "get"},
+}
+
+func guessOperations(routes []*apispec.Route) map[engine.Action]*apispec.Route {
+	routes = slices.Clone(routes)
+	slices.SortStableFunc(routes, func(a, b *apispec.Route) int { return len(a.Path) - len(b.Path) })
+	found := map[engine.Action]*apispec.Route{}
+	for _, verb := range verbs {
+		i := slices.IndexFunc(routes, func(r *apispec.Route) bool {
+			name := words(r.Method, r.ID, variable.ReplaceAllString(r.Path, ""))
+			switch {
+			case (r.Method == http.MethodGet) != (verb.action == engine.GetVoucher), says(name, aSponsor) != (verb.action == engine.RedeemSponsor):
+				return false
+			case verb.action == engine.GetVoucher:
+				return says(name, aVoucher) && strings.HasSuffix(r.Path, "}")
+			case verb.action == engine.IssueVoucher:
+				return says(name, aVoucher) && r.Method == http.MethodPost && !strings.Contains(r.Path, "{")
+			case verb.stems == aRedemption || verb.action == engine.RedeemSponsor:
+				return says(name, verb.stems) && r.Method == http.MethodPost
+			}
+			return says(name, verb.stems)
+		})
+		if i >= 0 {
+			found[verb.action] = routes[i]
+			routes = slices.Delete(routes, i, i+1)
+		}
+	}
+	return found
+}
+
+func guessEvents(webhooks []string) map[engine.EventType]string {
+	found := map[engine.EventType]string{}
+	for _, verb := range verbs {
+		i := slices.IndexFunc(webhooks, func(name string) bool {
+			return verb.event != "" && says(words(name), verb.stems) && says(words(name), aSponsor) == (verb.action == engine.RedeemSponsor)
+		})
+		if i >= 0 {
+			found[verb.event] = webhooks[i]
+			webhooks = slices.Delete(slices.Clone(webhooks), i, i+1)
+		}
+	}
+	return found
+}
+
+// guessInput returns the likeliest place of an input. The path's last variable is the usual target.
+func guessInput(name string, fields []apispec.Field) (apispec.Field, bool) {
+	stems := map[string]string{
+		"voucher_code": "code|number|serial|" + aVoucher, "sponsor_id": aSponsor, "amount": anAmount,
+		"reference": aReference, "label": aLabel, "metadata": "meta|extra|attributes",
+	}[name]
+	for _, f := range slices.Backward(fields) {
+		if f.Path[0] == "path" && (name == "voucher_code" || name == "sponsor_id") {
+			return f, true
+		}
+	}
+	for _, f := range fields {
+		last := words(f.Path[len(f.Path)-1])
+		if f.Path[0] != "path" && f.Path[0] != "header" && (f.Type == "object") == (name == "metadata") && says(last, stems) && !says(last, "currency") {
+			return f, true
+		}
+	}
+	return apispec.Field{}, false
+}
+
+// guessLeaf returns an expression for a field of an answer or an event, or "". own is the record
+// that the body is mainly about, and root is what the records hang from.
+func guessLeaf(path []string, own, root string) string {
+	name, above := words(path[len(path)-1]), words(path[:len(path)-1]...)
+	holder, identity := "voucher", ".code"
+	if own == "sponsor" {
+		holder, identity, own = "sponsor", ".id", "redemption"
+	}
+	record := own
+	if says(above, aVoucher+"|"+aSponsor) && !says(above, aRedemption) {
+		record = holder
+	}
+	switch {
+	case says(name, "currency"):
+		return ""
+	case says(above+" "+name, "balance|remaining|left|available|allowance"):
+		return root + "." + holder + map[string]string{"voucher": ".balance", "sponsor": ".allowance"}[holder]
+	case says(name, aRedemption) && says(name, "id") && own == "redemption", name == "id" && record != holder:
+		return root + "." + record + ".id"
+	case says(name, "id|code|number|serial") && (record == holder || says(name, aVoucher+"|"+aSponsor+"|code")), says(name, aVoucher) && !strings.Contains(name, " "):
+		return root + "." + holder + identity
+	case says(name, "status|state") && record == "voucher":
+		return root + ".voucher.status"
+	case says(name, anAmount) && record != "scan" && record != "sponsor":
+		return root + "." + record + ".amount"
+	case says(name, aReference) && record == "redemption":
+		return root + ".redemption.reference"
+	case says(name, "meta") && record == "redemption":
+		return root + ".redemption.metadata"
+	case says(name, aLabel) && record == "voucher":
+		return root + ".voucher.label"
+	case says(name, aTime) && !says(name, "expir|valid") && record != "sponsor":
+		return root + "." + record + map[bool]string{true: ".updated_at", false: ".created_at"}[record == "voucher"]
+	}
+	return ""
+}
+
+func guessEnvelopeLeaf(path []string, own string) string {
+	name := words(path[len(path)-1])
+	if len(path) == 1 || len(path) == 2 && says(words(path[0]), "meta|event|head") {
+		switch {
+		case name == "id" || name == "uid" || name == "event id":
+			return ".id"
+		case says(name, "type|kind|topic") || name == "event" || name == "name":
+			return ".type"
+		case says(name, aTime):
+			return ".created_at"
+		}
+	}
+	return guessLeaf(path, own, ".data")
+}
+
+func guessErrorLeaf(path []string, sample any) string {
+	_, isNumber := sample.(json.Number)
+	switch name := words(path[len(path)-1]); {
+	case isNumber && says(name, "status|code"):
+		return ".status"
+	case says(name, "message|detail|description|title|text"):
+		return ".message"
+	case says(name, "code|type|reason|error|kind"):
+		return ".code"
+	}
+	return ""
+}
+
+// shape writes a sample as a jq expression, with the guesses in place of their values.
+func shape(sample any, path []string, guess func(path []string, sample any) string) string {
+	indent := strings.Repeat("  ", len(path))
+	object, isObject := sample.(map[string]any)
+	if list, ok := sample.([]any); ok && len(list) > 0 && len(path) > 0 && says(words(path[0]), "error") {
+		return "[" + shape(list[0], path, guess) + "]"
+	}
+	if _, isList := sample.([]any); len(path) > 0 && !isList && (!isObject || len(object) == 0) {
+		if expression := guess(path, sample); expression != "" {
+			return expression
+		}
+	}
+	if len(object) == 0 {
+		return literal(sample)
+	}
+	var lines []string
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		lines = append(lines, fmt.Sprintf("%s  %s: %s", indent, keyText(key), shape(object[key], append(slices.Clone(path), key), guess)))
+	}
+	return "{\n" + strings.Join(lines, ",\n") + "\n" + indent + "}"
+}
+
+func keyText(key string) string {
+	if plainKey.MatchString(key) {
+		return key
+	}
+	return literal(key)
+}
+
+// literal is JSON, which is both jq and YAML. It also escapes what YAML takes for a line break, or forbids.
+func literal(value any) string {
+	text, _ := json.Marshal(value) // samples came from JSON
+	return unusual.ReplaceAllStringFunc(string(text), func(s string) string { return fmt.Sprintf(`\u%04x`, []rune(s)[0]) })
+}
+
+var unusual = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
+
+func pathText(path []string) string {
+	text := ""
+	for _, key := range path {
+		text += "." + keyText(key)
+	}
+	return text
+}
