@@ -437,7 +437,7 @@ components:
             properties:
               amount: {$ref: "#/components/schemas/Amount"}
               reference: {type: [string, "null"], description: The vendor's own name for the sale.}
-              metadata: {description: Any JSON value. It comes back in the redemption.}
+              metadata: {$ref: "#/components/schemas/Metadata"}
           example: {amount: 1200, reference: receipt-1042}
     NewScan:
       required: true
@@ -587,6 +587,9 @@ components:
       type: integer
       format: int64
       minimum: 1
+    Metadata:
+      description: Any JSON value of the vendor's. A redemption shows what was sent, or null.
+      type: [object, array, string, number, boolean, "null"]
     Time:
       description: RFC 3339 in UTC, with milliseconds, on the Space's clock.
       type: string
@@ -627,7 +630,7 @@ components:
         sponsor_id: {type: string}
         amount: {$ref: "#/components/schemas/Amount"}
         reference: {type: string, description: Empty if none was sent.}
-        metadata: {description: "What was sent, or null."}
+        metadata: {$ref: "#/components/schemas/Metadata"}
         created_at: {$ref: "#/components/schemas/Time"}
     Scan:
       type: object

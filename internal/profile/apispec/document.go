@@ -4,6 +4,7 @@ package apispec
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -29,6 +30,7 @@ type Document struct {
 	api     *openapi3.T
 	request *compiler
 	answer  *compiler
+	long    map[float64]json.Number // see unround
 }
 
 // ReadFunc returns the text of a local file.
@@ -49,6 +51,7 @@ func Load(path string, read ReadFunc) (*Document, error) {
 		d.Texts = append(d.Texts, string(src.texts[file]))
 	}
 	d.tameSchemas()
+	d.noteLongIntegers()
 	if refused := d.addRoutes(); len(d.Routes) == 0 {
 		return nil, errors.New(cmp.Or(refused, path+":1: the document has no operations under paths"))
 	}
@@ -123,6 +126,7 @@ var (
 	versionKey       = regexp.MustCompile(`openapi["']?\s*:`)
 	swagger          = regexp.MustCompile(`(?m)^(\{?\s*"swagger"|swagger)\s*:\s*["']?2`)
 	reference        = regexp.MustCompile(`\$ref["']?\s*:\s*(?:"([^"]+)"|'([^']+)'|([^\s,}]+))`)
+	anchor           = regexp.MustCompile(`&\S`)
 	lineNumber       = regexp.MustCompile(`\b(?:line |L)(\d+)`)
 )
 
@@ -138,6 +142,12 @@ func (s *sources) open(_ *openapi3.Loader, location *url.URL) ([]byte, error) {
 			s.failed, s.cause = location, err
 			return nil, err
 		}
+		if anchor.Match(text) && !json.Valid(text) {
+			// The loader would follow aliases without end, where yamlfile has a limit.
+			if _, err := yamlfile.Parse(location.Path, text); err != nil {
+				return nil, err
+			}
+		}
 		s.texts[location.Path] = text
 		s.order = append(s.order, location.Path)
 	}
@@ -146,6 +156,9 @@ func (s *sources) open(_ *openapi3.Loader, location *url.URL) ([]byte, error) {
 
 // explain puts the file and line in front of the loader's error.
 func (s *sources) explain(err error) error {
+	if placed, ok := errors.AsType[*yamlfile.Error](err); ok {
+		return placed
+	}
 	message := err.Error()
 	if _, cause, found := strings.Cut(message, "yaml error: "); found {
 		file := s.order[len(s.order)-1] // a file is parsed straight after it was first read

@@ -160,6 +160,10 @@ func (r *Route) prepareParameters(refs openapi3.Parameters) error {
 			if _, err := r.doc.request.compile(p.Schema); err != nil {
 				return fmt.Errorf("parameter %q: %w", p.Name, err)
 			}
+			if flat := flatten(p.Schema.Value); flat.Type == nil && len(flat.Properties)+len(flat.OneOf)+len(flat.AnyOf)+len(flat.Enum) == 0 {
+				flat.Type = &openapi3.Types{"string"} // without a type, kin-openapi finds no value
+				p.Schema = flat.NewRef()
+			}
 		}
 		// OpenAPI says to ignore parameters that are named after these three headers.
 		ignored := p.In == "header" && slices.Contains([]string{"Accept", "Content-Type", "Authorization"}, http.CanonicalHeaderKey(p.Name))
@@ -244,15 +248,12 @@ func (r *Route) prepareExample(content openapi3.Content) error {
 		return err
 	}
 	r.ContentType = concrete(name)
-	if text, ok := value.(string); ok && !isJSON(name) {
-		r.Example = []byte(text)
-		return nil
-	}
-	if !isJSON(name) && value != nil {
-		return fmt.Errorf("a body of type %s needs an example that is a string", name)
-	}
 	if isJSON(name) {
-		r.Example, err = json.Marshal(value)
+		r.Example, err = json.Marshal(r.doc.unround(value))
+	} else if text, ok := value.(string); ok {
+		r.Example = []byte(text)
+	} else {
+		r.doc.warn(r.operation.Origin, "operation %s answers with an empty body: %s needs an example that is a string", r.fullName(), name)
 	}
 	return err
 }

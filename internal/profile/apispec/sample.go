@@ -42,7 +42,7 @@ func (s *sampler) value(ref *openapi3.SchemaRef, nth int) (any, bool) {
 	if ref == nil || ref.Value == nil || s.err != nil {
 		return nil, true
 	}
-	if s.open[ref.Value] {
+	if s.open[ref.Value] || len(s.open) > maxNesting/2 { // merged schemas are new each time, and can hide a cycle
 		return nil, false
 	}
 	if s.size++; s.size > largestSample {
@@ -168,7 +168,7 @@ func flatten(schema *openapi3.Schema) *openapi3.Schema {
 
 func merge(flat, part *openapi3.Schema) {
 	for name, property := range part.Properties {
-		if first := flat.Properties[name]; first != nil && first != property {
+		if first := flat.Properties[name]; first != nil && property != nil && first.Value != property.Value {
 			property = &openapi3.SchemaRef{Value: &openapi3.Schema{AllOf: openapi3.SchemaRefs{first, property}}}
 		}
 		flat.Properties[name] = property

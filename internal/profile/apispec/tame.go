@@ -1,8 +1,10 @@
 package apispec
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/getkin/kin-openapi/openapi3"
 )
@@ -56,4 +58,35 @@ func (d *Document) cutLoops(s *openapi3.Schema, open map[*openapi3.Schema]bool) 
 		}
 	}
 	open[s] = false
+}
+
+var longInteger = regexp.MustCompile(`[\s:,\[]-?[1-9][0-9]{15,19}\b`)
+
+func (d *Document) noteLongIntegers() {
+	d.long = map[float64]json.Number{}
+	for _, text := range d.Texts {
+		for _, match := range longInteger.FindAllString(text, -1) {
+			rounded, _ := strconv.ParseFloat(match[1:], 64) // digits always parse
+			d.long[rounded] = json.Number(match[1:])
+		}
+	}
+}
+
+// unround gives the 64-bit ids of an example their digits back. The loader reads numbers as floats.
+func (d *Document) unround(value any) any {
+	switch v := value.(type) {
+	case float64:
+		if exact, ok := d.long[v]; ok {
+			return exact
+		}
+	case []any:
+		for i := range v {
+			v[i] = d.unround(v[i])
+		}
+	case map[string]any:
+		for key := range v {
+			v[key] = d.unround(v[key])
+		}
+	}
+	return value
 }

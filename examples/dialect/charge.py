@@ -1,0 +1,74 @@
+"""Charges a card or a fund once, however often it is run for one sale. Exits 0 if it did."""
+
+import http.client
+import json
+import os
+import sqlite3
+import sys
+import time
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+import books
+
+ATTEMPTS, TIMEOUT, LONGEST_WAIT = 4, 2, 20
+
+
+def reason(body: bytes) -> str:
+    try:
+        return str(json.loads(body)["problems"][0]["reason"])
+    except (ValueError, LookupError, TypeError):
+        return ""  # a gateway's page, say
+
+
+def post(path: str, key: str, body: bytes) -> bytes | None:
+    """Repeats one request until its answer is final. Returns the body of a success."""
+    server = urlsplit(os.environ["XQ_BASE_URL"])
+    connect = http.client.HTTPSConnection if server.scheme == "https" else http.client.HTTPConnection
+    headers = {"X-Partner-Token": os.environ["XQ_API_KEY"], "Content-Type": "application/json"}
+    wait = 0.0
+    for attempt in range(ATTEMPTS):
+        time.sleep(wait)
+        wait = 0.1 * 2**attempt
+        connection = connect(server.netloc, timeout=TIMEOUT)
+        try:
+            connection.request("POST", server.path + "/partner/v2" + path, body, headers | {"Idempotency-Key": key})
+            answer = connection.getresponse()
+            text = answer.read()
+        except (OSError, http.client.HTTPException):
+            continue
+        finally:
+            connection.close()
+        if answer.status // 100 == 2:
+            return text
+        if not (answer.status >= 500 or answer.status == 429 or reason(text) == "KEY_BUSY"):
+            break
+        asked = answer.getheader("Retry-After", "")
+        wait = max(wait, int(asked) if asked.isdecimal() else 0)
+        if wait > LONGEST_WAIT:
+            break
+    return None
+
+
+def main() -> int:
+    receipt, cents, fund = os.environ["XQ_ACTION_ID"], int(os.environ["XQ_AMOUNT"]), os.environ.get("XQ_SPONSOR_ID")
+    account = fund or os.environ["XQ_VOUCHER_CODE"]
+    charge: dict[str, Any] = {
+        "total": {"value": f"{cents // 100}.{cents % 100:02}", "currency": "EUR"},
+        "order": {"receipt": receipt},
+    }
+    if not fund:
+        charge["source"] = {"card_number": account}
+    path = f"/funds/{quote(fund, safe='')}/drawdowns" if fund else "/charges"
+    answer = post(path, "sale-" + quote(receipt), json.dumps(charge).encode())
+    if answer is None:
+        return 1
+    try:
+        with books.connect() as db:
+            books.book(db, account, json.loads(answer)["result"])
+    except (ValueError, LookupError, sqlite3.Error) as trouble:
+        print("charged; its event will book it:", trouble)
+    return 0
+
+
+sys.exit(main())

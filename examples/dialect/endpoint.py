@@ -1,0 +1,84 @@
+"""Receives the gift card API's webhooks, and serves xqconform's hooks under /test/."""
+
+import base64
+import hmac
+import json
+import os
+import re
+import sqlite3
+import threading
+import time
+from datetime import datetime, timezone
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+import books
+
+TOPICS = {"CARD_SOLD", "CARD_CHARGED", "CARD_FROZEN", "CARD_THAWED", "CARD_CLOSED", "FUND_DRAWN"}
+SECRET = os.environ["XQ_WEBHOOK_SECRET"].encode()
+
+db, db_lock = books.connect(), threading.Lock()
+clock_offset = 0.0
+
+
+def signed(header: str, body: bytes) -> bool:
+    parts = re.fullmatch(r"t=(\d+);mac=([A-Za-z0-9+/=]+)", header)
+    if not parts or abs(time.time() - int(parts[1])) > 300:
+        return False
+    mac = hmac.digest(SECRET, parts[1].encode() + b":" + body, "sha512")
+    return hmac.compare_digest(base64.b64encode(mac).decode(), parts[2])
+
+
+def receive(signature: str, body: bytes) -> int:
+    if not signed(signature, body):
+        return 401
+    event = json.loads(body)
+    try:
+        if event["meta"]["topic"] in TOPICS:
+            books.apply(db, event, time.time() + clock_offset)
+    except sqlite3.Error:
+        return 503
+    return 200
+
+
+def hook(name: str, given: dict[str, Any]) -> dict[str, Any]:
+    """Hooks speak xqconform's language in every dialect. Production must not serve them."""
+    global clock_offset
+    if name == "outage":
+        db.execute("DROP TRIGGER IF EXISTS temp.outage")
+        if given["state"] == "on":
+            db.execute("CREATE TEMP TRIGGER outage BEFORE INSERT ON mails BEGIN SELECT raise(ABORT, 'outage'); END")
+        return {}
+    if name == "clock":
+        clock_offset = given["offset_seconds"]
+        now = time.time() + clock_offset
+        with db:
+            db.execute("DELETE FROM seen WHERE expires < ?", (now,))
+        return {"now": datetime.fromtimestamp(now, timezone.utc).isoformat(), "store_aged": True}
+    redeemed, status, effects = db.execute(
+        "SELECT (SELECT coalesce(sum(cents), 0) FROM charges WHERE account = :a),"
+        " (SELECT state FROM cards WHERE number = :a), (SELECT count(*) FROM mails WHERE account = :a)",
+        {"a": given.get("sponsor_id") or given["voucher_code"]},
+    ).fetchone()
+    return {"redeemed": redeemed, "status": status, "effects": effects}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self) -> None:
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        status, answer = 200, {}
+        with db_lock:
+            if self.path.startswith("/test/"):
+                answer = hook(self.path.removeprefix("/test/"), json.loads(body))
+            else:
+                status = receive(self.headers.get("X-Partner-Signature", ""), body)
+        self.send_response_only(status)
+        self.end_headers()
+        self.wfile.write(json.dumps(answer).encode())
+
+
+class Server(ThreadingHTTPServer):
+    request_queue_size = 512
+
+
+Server(("127.0.0.1", int(os.environ["XQ_PORT"])), Handler).serve_forever()
