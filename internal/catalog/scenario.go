@@ -15,6 +15,8 @@ type Scenario struct {
 	// Watches are further rules that judge its history. A breach counts; a lack of evidence does not.
 	Watches []string
 	Labels  []string
+	// Needs are the event types and actions, by their built-in names, without which it cannot be played.
+	Needs []string
 }
 
 // Labels of the scenarios that level core may leave unverified.

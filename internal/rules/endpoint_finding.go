@@ -1,0 +1,244 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/xquare/conformance/internal/history"
+)
+
+const (
+	fixExpiry  = "Keep each processed id for at least 72 hours after its event arrived, or for good."
+	fixTrouble = "While a write fails, answer 5xx and keep no trace of the attempt, so that the retry is processed afresh."
+	fixUnusual = "Answer 2xx to types that you do not know, ignore unknown fields, parse any RFC 3339 time, and allow bodies of 1 MiB."
+)
+
+// finding words an account whose books are wrong.
+func (a *account) finding() Finding {
+	sent, fix := a.story()
+	if sequence := shrunk(a.h, a.subject); sequence != "" {
+		sent = sequence
+	}
+	f := Finding{Sent: sent, Got: fmt.Sprintf("Its books for %s show %s.", a.subject, a.due().Explain(a.held())), Fix: fix}
+	f.Table, f.Entries = a.table(a.settled)
+	return f
+}
+
+// story says what the account was put through, and the fix if it is not the rule's usual one.
+func (a *account) story() (sent, fix string) {
+	had := func(trouble history.Trouble) bool { return a.any(func(r arrival) bool { return r.Trouble == trouble }) }
+	marked := func(kind history.MarkKind) bool { return a.between(0, a.settled, kind) }
+	diff := a.diff()
+	switch a.blame() {
+	case "endpoint.signature":
+		return "We sent a forged delivery beside the real ones: " + a.detail(history.Forged) + ".", ""
+	case "endpoint.event-id":
+		return "We sent one event twice, under two delivery ids.", ""
+	case "endpoint.tolerant":
+		return "We sent a valid event with " + a.detail(history.Unusual) + ".", fixUnusual
+	case "endpoint.own-call":
+		return "The vendor's client redeemed a voucher, and we sent the event of that redemption.", ""
+	case "endpoint.sub-second":
+		return "We sent events of one voucher that are milliseconds apart.", ""
+	case "endpoint.retention":
+		switch {
+		case marked(history.ClockMoved):
+			return "We delivered an event, moved the vendor's clock on by less than 72 hours, and delivered it again.", fixExpiry
+		case marked(history.FillerSent):
+			return "We delivered an event, then many others, then the first one again.", ""
+		}
+		return "We delivered an event, restarted the service, and delivered it again.", ""
+	case "endpoint.dedupe":
+		return a.dedupeStory()
+	case "endpoint.order":
+		if !a.overtaken() {
+			return "We sent changes of one voucher's status at the same instant.", "Compare created_at and write the status in one statement, or under a lock on the voucher."
+		}
+		if diff.Missing {
+			fix = "Book every event whenever it comes, even after a newer one or ahead of voucher.issued. Only the status can go stale. If you cannot book it yet, answer 503."
+		}
+		return "We sent a voucher's events out of order, as retries do.", fix
+	case "endpoint.no-loss":
+		switch {
+		case had(history.InOutage):
+			return "We sent an event during an outage, and retried it only as far as the answers asked for.", "Answer 2xx only for what is committed, save the id in the same transaction as the effect, and retry queued jobs until they succeed."
+		case had(history.HungUp):
+			return "We hung up in the middle of a delivery, and retried it.", "Save the id in the same transaction as the effect. While another request holds the event, answer 503, not 2xx."
+		case marked(history.Restarted):
+			return "We killed the service while events were arriving, and retried only those that had no 2xx.", ""
+		case a.old():
+			return "We sent, freshly signed, an event that is as old as a late retry.", "Process an event however old its created_at is: the last retry comes two days late."
+		}
+		return "We sent events, and each was answered 2xx.", ""
+	}
+	if a.raced() {
+		return "We sent different events of one voucher at the same instant.", "Add to a total in one statement, or lock the voucher's row: reading, changing and writing back loses updates."
+	}
+	return "We sent different events, each with an id of its own, and each was answered 2xx.", ""
+}
+
+func (a *account) dedupeStory() (sent, fix string) {
+	switch {
+	case a.any(func(r arrival) bool { return r.Burst != 0 && a.isCopy(r) }):
+		return "We released copies of one delivery at the same instant, on separate connections.",
+			"Let a unique constraint on the event's id decide, in the same transaction as the effect. Looking the id up first lets two copies through."
+	case a.troubled():
+		return "We retried a delivery whose first attempt failed part of the way through.", ""
+	case a.any(a.isCopy):
+		return "We sent a delivery again, as XQUARE does when it misses an answer.", ""
+	}
+	return "We delivered each event, and repeated it only after a retryable answer.", ""
+}
+
+func (a *account) detail(kind history.Oddity) string {
+	return a.arrivals[slices.IndexFunc(a.arrivals, func(r arrival) bool { return r.Odd == kind })].Detail
+}
+
+// refusal words an attempt that ended its delivery without a 2xx.
+func (a *account) refusal(r arrival) Finding {
+	f := Finding{Sent: "We sent " + a.describe(r) + "."}
+	f.Table, f.Entries = a.table(r.index)
+	if r.Last {
+		f.Got = fmt.Sprintf("No attempt got a 2xx, though we retried for longer than recovery (%s). The last: %s.",
+			span(a.h.Setup().Recovery.Duration()), answerOf(r.Attempt))
+	} else {
+		f.Got = fmt.Sprintf("It answered %s, after which XQUARE does not try again.", answerOf(r.Attempt))
+	}
+	switch {
+	case r.Status == 0:
+		f.Fix = "Keep the service up, and answer each request within the delivery timeout. Its own log should say what stopped it."
+	case r.Status/100 == 3:
+		f.Fix = "Serve the exact URL. XQUARE follows no redirect, to a login page or to a trailing slash."
+	case a.isCopy(r):
+		f.Fix = "Answer 2xx to an event that you have already processed."
+	case a.old():
+		f.Fix = "Judge freshness by the signature's timestamp, never by created_at: a retry can be two days old."
+	case r.Detail != "":
+		f.Fix = "Verify the signature over the raw bytes of the whole body, read them as UTF-8, and pass text to your database as parameters."
+	case r.Status == http.StatusUnauthorized || r.Status == http.StatusForbidden:
+		f.Fix = "Verify with the secret in XQ_WEBHOOK_SECRET (or set mock.webhook_secret to yours), and keep login and CSRF checks off this route."
+	case a.overtaken():
+		f.Fix = "Answer 2xx to a late event. Answer 2xx, or 503 until its predecessor has come, to an early one."
+	default:
+		f.Fix = "Answer 2xx to every valid event, also one that you have no use for, and 5xx only while trouble lasts."
+	}
+	return f
+}
+
+// describe names an attempt and what was special about it.
+func (a *account) describe(r arrival) string {
+	text := a.name(r) + " for " + a.subject
+	switch {
+	case a.isCopy(r):
+		text = "a copy of " + text
+	case r.event >= 0 && slices.ContainsFunc(a.arrivals, func(o arrival) bool { return o.event >= 0 && o.event < r.event && a.first(o.event).index > r.index }):
+		text += ", ahead of an older event"
+	case r.event >= 0 && a.any(func(o arrival) bool { return o.event > r.event && o.index < r.index }):
+		text += ", after a newer event"
+	}
+	if r.event >= 0 && a.old() {
+		text += ", created " + span(a.events[r.event].Age.Duration()) + " earlier"
+	}
+	if r.Detail != "" {
+		text += ", with " + r.Detail
+	}
+	if r.Trouble == history.InOutage {
+		text += ", during an outage"
+	}
+	return text
+}
+
+func (a *account) name(r arrival) string {
+	if r.event < 0 {
+		return "an event"
+	}
+	if e := a.events[r.event]; e.Amount > 0 {
+		return fmt.Sprintf("%s of %d", e.Type, e.Amount)
+	}
+	return a.events[r.event].Type
+}
+
+func answerOf(a history.Attempt) string {
+	if a.Status == 0 {
+		return "no answer (" + cmp.Or(a.Error, "cut short") + ")"
+	}
+	return strings.TrimSpace(fmt.Sprintf("%d %s", a.Status, http.StatusText(a.Status)))
+}
+
+// maxSteps bounds a finding's table. The history has the rest.
+const maxSteps = 14
+
+// table lists the account's story up to the entry where the breach shows. Like attempts share a row.
+func (a *account) table(breach int) (*Table, []int) {
+	t := &Table{Columns: []string{"Time", "Step", "Result"}}
+	var entries []int
+	var last [2]string
+	repeats, start := 0, a.h[breach].At
+	if len(a.arrivals) > 0 {
+		start = a.h[a.arrivals[0].index].At
+	}
+	for i, e := range a.h[:breach+1] {
+		step, result := a.row(i)
+		if step == "" || e.At < start {
+			continue
+		}
+		entries = append(entries, i)
+		if last == [2]string{step, result} && i != breach {
+			repeats++
+			t.Rows[len(t.Rows)-1][1].Text = fmt.Sprintf("%s ×%d", step, repeats)
+			continue
+		}
+		last, repeats = [2]string{step, result}, 1
+		t.Rows = append(t.Rows, []Cell{{Text: fmt.Sprintf("%.3fs", (e.At - start).Duration().Seconds())}, {Text: step}, {Text: result, Marked: i == breach}})
+	}
+	if extra := len(t.Rows) - maxSteps; extra > 1 {
+		t.Rows = slices.Replace(t.Rows, maxSteps/2, maxSteps/2+extra, []Cell{{}, {Text: fmt.Sprintf("(%d more steps)", extra)}, {}})
+	}
+	return t, entries
+}
+
+func (a *account) row(i int) (step, result string) {
+	e := a.h[i]
+	worldly := []history.MarkKind{history.Restarted, history.OutageOn, history.OutageOff, history.ClockMoved, history.FillerSent}
+	switch {
+	case e.Mark != nil && slices.Contains(worldly, e.Mark.Kind):
+		step = strings.ReplaceAll(string(e.Mark.Kind), "_", " ")
+		if e.Mark.Seconds != 0 {
+			step += " by " + span(time.Duration(e.Mark.Seconds)*time.Second)
+		}
+		return step, ""
+	case e.Subject != a.subject:
+	case e.Event != nil && e.Event.Filler > 0:
+		return fmt.Sprintf("%d filler events", e.Event.Filler), "2xx"
+	case e.Observation != nil && e.Observation.Error == "":
+		return "observe", a.keeps.Describe(e.Observation.Books)
+	case e.Attempt != nil && !e.Attempt.Injected:
+		r := a.arrivals[slices.IndexFunc(a.arrivals, func(r arrival) bool { return r.index == i })]
+		step = a.name(r)
+		if r.event >= 0 {
+			step = fmt.Sprintf("#%d %s", r.event+1, step)
+		}
+		switch {
+		case r.Odd != "":
+			step += " (" + string(r.Odd) + ")"
+		case r.Burst != 0:
+			step += " (at one instant)"
+		case a.isCopy(r):
+			step += " (again)"
+		}
+		return step, answerOf(r.Attempt)
+	}
+	return "", ""
+}
+
+// span words a length of time no more finely than a reader needs.
+func span(d time.Duration) string {
+	if d >= time.Hour {
+		return fmt.Sprintf("%.1fh", d.Hours())
+	}
+	return d.Round(100 * time.Millisecond).String()
+}
