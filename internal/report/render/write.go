@@ -56,7 +56,10 @@ func Write(dir string, r *report.Report) error {
 
 // Renderings draws the three files that derive from report.json.
 func Renderings(r *report.Report) ([]File, error) {
-	return nil, nil
+	html, htmlErr := htmlOf(r)
+	markdown, markdownErr := markdownOf(r)
+	junit, junitErr := junitOf(r)
+	return []File{{HTMLFile, html}, {MarkdownFile, markdown}, {JUnitFile, junit}}, errors.Join(htmlErr, markdownErr, junitErr)
 }
 
 // Replace writes all files under temporary names before it renames any, in their order. A reader

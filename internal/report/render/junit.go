@@ -1,0 +1,128 @@
+package render
+
+import (
+	"encoding/xml"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/xquare/conformance/internal/catalog"
+	"github.com/xquare/conformance/internal/history"
+	"github.com/xquare/conformance/internal/report"
+	"github.com/xquare/conformance/internal/rules"
+)
+
+type junitCounts struct {
+	Name     string  `xml:"name,attr"`
+	Tests    int     `xml:"tests,attr"`
+	Failures int     `xml:"failures,attr"`
+	Errors   int     `xml:"errors,attr"`
+	Skipped  int     `xml:"skipped,attr"`
+	Time     float64 `xml:"time,attr"`
+}
+
+type junitRun struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suites []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	junitCounts
+	Timestamp  string          `xml:"timestamp,attr"`
+	Properties []junitProperty `xml:"properties>property"`
+	Cases      []junitCase     `xml:"testcase"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	Time    float64       `xml:"time,attr"`
+	Failure *junitMessage `xml:"failure"`
+	Skipped *junitMessage `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
+}
+
+type junitMessage struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr,omitempty"`
+	Text    string `xml:",chardata"`
+}
+
+// junitOf makes a suite of each side and a case of each scenario. A case fails exactly when it
+// makes the run exit 1, so warnings pass and waived failures are skipped.
+func junitOf(r *report.Report) ([]byte, error) {
+	run := junitRun{junitCounts: junitCounts{Name: "xqconform", Time: seconds(r.Duration)}}
+	for _, side := range r.Sides() {
+		suite := junitSuiteOf(r, side)
+		run.Tests, run.Failures, run.Skipped = run.Tests+suite.Tests, run.Failures+suite.Failures, run.Skipped+suite.Skipped
+		run.Suites = append(run.Suites, suite)
+	}
+	text, err := xml.MarshalIndent(run, "", "  ")
+	return []byte(xml.Header + Printable(string(text)) + "\n"), err
+}
+
+func junitSuiteOf(r *report.Report, side catalog.Side) junitSuite {
+	suite := junitSuite{
+		junitCounts: junitCounts{Name: string(side)},
+		Timestamp:   r.StartedAt.UTC().Format("2006-01-02T15:04:05"),
+		Properties: []junitProperty{
+			{"vendor", strings.TrimSpace(r.Vendor.Name + " " + r.Vendor.Version)},
+			{"level", string(r.Certification.Of(side))}, {"seed", fmt.Sprint(r.Seed)},
+		},
+	}
+	var all history.History
+	for _, s := range r.Scenarios {
+		if s.Side() == side {
+			suite.Cases, all = append(suite.Cases, junitCaseOf(s)), append(all, s.History...)
+		}
+	}
+	for _, s := range r.NotRun {
+		if (catalog.Scenario{ID: s.ID}).Side() == side && s.Why == report.Interrupted {
+			suite.Cases = append(suite.Cases, junitCase{Name: s.ID, Class: string(side), Skipped: &junitMessage{Message: "The run was interrupted first."}})
+		}
+	}
+	// Scenarios overlap, so a side lasts from its first entry to its last.
+	slices.SortFunc(all, func(a, b history.Entry) int { return int(a.At - b.At) })
+	suite.Tests, suite.Time = len(suite.Cases), seconds(history.Of(all.Duration()))
+	for _, c := range suite.Cases {
+		suite.Failures += pick(c.Failure != nil, 1, 0)
+		suite.Skipped += pick(c.Skipped != nil, 1, 0)
+	}
+	return suite
+}
+
+func junitCaseOf(s report.Scenario) junitCase {
+	c := junitCase{Name: s.ID, Class: string(s.Side()), Time: seconds(s.Duration)}
+	for _, f := range s.Findings {
+		text := fmt.Sprintf("%s\nSent: %s\nGot: %s\nCost: %s\nFix: %s\n\n", f.Rule, f.Sent, f.Got, f.Cost, f.Fix)
+		switch {
+		case slices.Contains(s.Waived, f.Rule):
+			c.Output += "Waived: " + text
+			c.Skipped = &junitMessage{Message: "Waived: " + f.Rule}
+		case f.Level != catalog.Must:
+			c.Output += "Warning: " + text
+		case c.Failure == nil:
+			c.Failure = &junitMessage{Message: f.Rule + ": " + f.Got, Type: f.Rule, Text: text}
+		default:
+			c.Failure.Text += text
+		}
+	}
+	for _, check := range s.Checks {
+		open := check.Verdict == rules.Unverified || s.Verdict == rules.NotApplicable
+		if open && !check.Watched && c.Skipped == nil {
+			c.Skipped = &junitMessage{Message: badgeOf(check.Verdict, s.Level).Word + ": " + check.Reason}
+		}
+	}
+	if c.Failure != nil {
+		c.Skipped = nil
+	}
+	return c
+}
+
+func seconds(m history.Millis) float64 { return float64(m) / 1000 }
