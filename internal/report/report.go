@@ -62,10 +62,12 @@ const (
 	Full Level = "full"
 )
 
+// Levels lists them from the lowest to the highest.
+var Levels = []Level{None, Core, Full}
+
 // Meets reports whether l is the required level or a higher one.
 func (l Level) Meets(required Level) bool {
-	order := []Level{None, Core, Full}
-	return slices.Index(order, l) >= slices.Index(order, required)
+	return slices.Index(Levels, l) >= slices.Index(Levels, required)
 }
 
 // Certification is the level of each side.
@@ -172,4 +174,11 @@ func (r *Report) Failed() bool {
 		}
 	}
 	return false
+}
+
+// Head returns the report without its bulk: the histories, and the signature that covers them.
+func (r *Report) Head() *Report {
+	head := *r
+	head.Scenarios, head.Stray, head.Signature, head.signed = nil, nil, nil, nil
+	return &head
 }

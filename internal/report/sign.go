@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -77,6 +78,9 @@ func WriteKeyPair(privatePath, publicPath string) (ed25519.PublicKey, error) {
 }
 
 func createPEM(path string, mode os.FileMode, kind string, der []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if errors.Is(err, os.ErrExist) {
 		return fmt.Errorf("%s exists already, and a key is never replaced: choose another name", path)

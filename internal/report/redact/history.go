@@ -16,8 +16,9 @@ import (
 var ours = []string{
 	"Setup.Keeps", "Mark.Kind", "Gap.Hook", "Hook.Name",
 	"Event.ID", "Event.Type", "Event.Status", "Attempt.EventID", "Attempt.DeliveryID",
+	"Attempt.Trouble", "Attempt.Odd",
 	"Trigger.ActionID", "Trigger.Reason", "Trigger.Outcome",
-	"Call.Operation", "Call.ActionID", "Call.Code", "Call.Fault",
+	"Call.Operation", "Call.ActionID", "Call.Code", "Call.Fault", "Call.Method", "Call.KeyOf", "Call.Content", "Call.Bytes",
 }
 
 // maxSafe is the largest integer that every JSON tool keeps whole.
@@ -112,7 +113,8 @@ func (c *copier) fact(value, field string) string {
 	if slices.Contains(ours, field) || c.spared[value] {
 		return value
 	}
-	redacted := c.redactor.replace(value, false, c.mask)
+	text, cut := strings.CutSuffix(value, "…")
+	redacted := c.redactor.replace(text, cut, c.mask) + value[len(text):]
 	if redacted != value && !slices.Contains(c.masked, value) {
 		c.masked = append(c.masked, value)
 	}

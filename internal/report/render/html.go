@@ -22,7 +22,7 @@ var templates embed.FS
 
 var pages = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(words).Funcs(template.FuncMap{
-		"anchor": anchor, "story": storyOf, "first": first[limit], "firstWaivers": first[report.Waiver], "checkBadge": checkBadge,
+		"anchor": anchor, "story": storyOf, "first": first[limit], "checkBadge": checkBadge,
 	}).ParseFS(templates, "templates/*.html", "templates/*.css"))
 })
 

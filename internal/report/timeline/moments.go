@@ -3,6 +3,7 @@ package timeline
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 
@@ -90,34 +91,38 @@ func (n names) moments(e history.Entry) []moment {
 		m.text, m.tone = answer(a.Status)
 		if a.Injected {
 			m.detail = "injected"
+		} else if a.Odd != "" {
+			m.detail = string(a.Odd)
 		}
 	case e.Call != nil:
 		c := e.Call
-		m.row = n.actionRow(c.ActionID, "its calls")
+		m.row = n.actionRow(c.ActionID, "calls to the API")
 		m.text, m.tone = answer(c.Status)
 		if c.Replayed {
 			m.text += " replay"
 		}
 		if c.Lost && c.Status != 0 {
-			m.text, m.tone = m.text+" lost", trouble
+			m.text, m.tone = m.text+when(c.Cut, " cut", " lost"), trouble
 		}
-		if m.detail = "no key"; c.Key != "" {
-			m.detail = "key " + n.keys.letter(c.Key)
+		if c.Key != "" {
+			m.detail = "key " + n.keys.letter(c.Key) + when(c.Redeemed, ", redeemed", "")
+		} else {
+			m.detail = when(c.Method == http.MethodPost, "no key", c.Method)
 		}
 	case e.Trigger != nil:
 		t := e.Trigger
-		m.row, m.text = n.actionRow(t.ActionID, "its report"), t.Reason
+		m.row, m.text = n.actionRow(t.ActionID, "trigger and outcome"), t.Reason
 		end := moment{at: max(e.At, e.Until), row: m.row, text: cmp.Or(t.Outcome, "no outcome"), tone: trouble}
-		if t.Outcome == "succeeded" {
+		if t.Outcome == history.Succeeded {
 			end.tone = accepted
 		}
-		if t.Reason == "poll" {
+		if t.Reason == history.Poll {
 			return []moment{end}
 		}
 		return []moment{m, end}
 	case e.Observation != nil:
 		o := e.Observation
-		m.row, m.text, m.until = n.subjectRow("Vendor's books", e.Subject), books(o.Books), 0
+		m.row, m.text, m.until = n.subjectRow("Vendor's books", e.Subject), n.books(o.Books), 0
 		if o.Error != "" {
 			m.text, m.tone = "unreadable", trouble
 		} else if o.Settled {

@@ -60,10 +60,11 @@ func (o ordinals) letter(id string) string {
 type names struct {
 	events, actions, subjects, keys ordinals
 	raised                          map[string]history.Event
+	keeps                           []string
 }
 
 func namesOf(h history.History) names {
-	n := names{ordinals{}, ordinals{}, ordinals{}, ordinals{}, map[string]history.Event{}}
+	n := names{ordinals{}, ordinals{}, ordinals{}, ordinals{}, map[string]history.Event{}, h.Setup().Keeps}
 	for _, e := range h {
 		n.subjects.add(e.Subject)
 		switch {
@@ -95,13 +96,13 @@ func (n names) sentence(e history.Entry) string {
 	case e.Hook != nil:
 		return fmt.Sprintf("The %s hook is called.", e.Hook.Name)
 	case e.Event != nil:
-		return fmt.Sprintf("XQUARE raises event %d for %s: %s.", n.events[e.Event.ID], e.Subject, gist(*e.Event))
+		return n.event(e)
 	case e.Attempt != nil:
 		return n.attempt(e)
 	case e.Observation != nil && e.Observation.Error != "":
 		return fmt.Sprintf("The books for %s cannot be read: %s", e.Subject, e.Observation.Error)
 	case e.Observation != nil:
-		return fmt.Sprintf("The books for %s %s %s.", e.Subject, when(e.Observation.Settled, "settle at", "show"), books(e.Observation.Books))
+		return fmt.Sprintf("The books for %s %s %s.", e.Subject, when(e.Observation.Settled, "settle at", "show"), n.books(e.Observation.Books))
 	case e.Trigger != nil:
 		return n.trigger(e)
 	case e.Call != nil:
@@ -112,23 +113,34 @@ func (n names) sentence(e history.Entry) string {
 	return "An entry of a kind that this release does not know."
 }
 
+func (n names) event(e history.Entry) string {
+	event := e.Event
+	if event.Filler > 0 {
+		return fmt.Sprintf("%d filler events for %s are sent and accepted.", event.Filler, e.Subject)
+	}
+	return fmt.Sprintf("XQUARE raises event %d for %s: %s%s.", n.events[event.ID], e.Subject, gist(*event), aside(
+		when(event.Own, "from the vendor's own call", ""), when(event.Unsubscribed, "not subscribed, so never sent", "")))
+}
+
 func (n names) attempt(e history.Entry) string {
 	a := e.Attempt
-	sent := fmt.Sprintf("Event %d is sent", n.events[a.EventID])
+	sent := fmt.Sprintf("Event %d is sent%s", n.events[a.EventID], aside(cmp.Or(a.Detail, string(a.Odd)),
+		when(a.Burst > 0, "at one instant with others", ""), when(a.Trouble != "", "during the "+string(a.Trouble), ""),
+		when(a.Last, "the last attempt", "")))
 	switch {
 	case a.Injected:
 		return fmt.Sprintf("%s: the harness answers %d itself, and the vendor sees nothing.", sent, a.Status)
 	case a.Status == 0:
-		return fmt.Sprintf("%s: no answer (%s).", sent, cmp.Or(a.Error, "still waiting"))
+		return fmt.Sprintf("%s: no answer%s.", sent, aside(a.Error))
 	}
 	return fmt.Sprintf("%s: %d after %d ms%s.", sent, a.Status, max(e.Until-e.At, 0), when(a.RetryAfter != "", ", with Retry-After "+a.RetryAfter, ""))
 }
 
 func (n names) trigger(e history.Entry) string {
 	t := e.Trigger
-	verb := map[string]string{"start": "begins", "poll": "is polled", "again": "is triggered again"}[t.Reason]
-	return fmt.Sprintf("Action %d (redeem %d from %s) %s; the client reports %s.",
-		n.actions[t.ActionID], t.Amount, e.Subject, cmp.Or(verb, t.Reason), cmp.Or(t.Outcome, "nothing"))
+	verb := map[string]string{history.Start: "begins", history.Poll: "is polled", history.Again: "is triggered again"}[t.Reason]
+	return fmt.Sprintf("Action %d (redeem %d from %s) %s; the client reports %s%s.",
+		n.actions[t.ActionID], t.Amount, e.Subject, cmp.Or(verb, t.Reason), cmp.Or(t.Outcome, "nothing"), aside(t.Error))
 }
 
 func (n names) call(e history.Entry) string {
@@ -137,11 +149,17 @@ func (n names) call(e history.Entry) string {
 	if c.Key != "" {
 		text += fmt.Sprintf(" with key %s (%s)", n.keys.letter(c.Key), c.Key)
 	}
-	answer := slices.DeleteFunc([]string{
-		when(c.Status != 0, strings.TrimSpace(fmt.Sprint(c.Status, " ", c.Code)), ""), when(c.Replayed, "replayed", ""),
-		when(c.Lost, "the answer is lost", ""), when(c.Fault != "", "trouble injected: "+c.Fault, ""),
-	}, func(part string) bool { return part == "" })
-	return text + ": " + cmp.Or(strings.Join(answer, "; "), "no answer") + "."
+	answer := when(c.Status != 0, strings.TrimSpace(fmt.Sprint(c.Status, " ", c.Code)), "no answer")
+	return text + ": " + answer + aside(
+		when(c.Redeemed, "this redeemed", ""), when(c.Replayed, "a replay", ""),
+		when(c.RetryAfter > 0, fmt.Sprint("Retry-After ", c.RetryAfter), ""),
+		when(c.Fault != "", "injected: "+c.Fault, when(c.Lost, "never arrived whole", ""))) + "."
+}
+
+// aside puts the remarks that are not empty in brackets.
+func aside(remarks ...string) string {
+	remarks = slices.DeleteFunc(remarks, func(remark string) bool { return remark == "" })
+	return when(len(remarks) > 0, " ("+strings.Join(remarks, "; ")+")", "")
 }
 
 func gist(e history.Event) string {
@@ -151,16 +169,18 @@ func gist(e history.Event) string {
 	return e.Type
 }
 
-func books(b history.Books) string {
+// books words what the vendor says that it keeps, and no more.
+func (n names) books(b history.Books) string {
 	var parts []string
-	if b.Redeemed != nil {
-		parts = append(parts, fmt.Sprintf("%d redeemed", *b.Redeemed))
-	}
-	if b.Status != nil {
-		parts = append(parts, cmp.Or(*b.Status, "no status"))
-	}
-	if b.Effects != nil {
-		parts = append(parts, fmt.Sprintf("%d effect%s", *b.Effects, when(*b.Effects == 1, "", "s")))
+	for _, kept := range n.keeps {
+		switch kept {
+		case "redeemed":
+			parts = append(parts, fmt.Sprintf("%d redeemed", b.Redeemed))
+		case "status":
+			parts = append(parts, cmp.Or(b.Status, "no status"))
+		case "effects":
+			parts = append(parts, fmt.Sprintf("%d effect%s", b.Effects, when(b.Effects == 1, "", "s")))
+		}
 	}
 	return cmp.Or(strings.Join(parts, ", "), "nothing")
 }

@@ -1,0 +1,244 @@
+package render
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/csv"
+	"encoding/xml"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/xquare/conformance/internal/catalog"
+	"github.com/xquare/conformance/internal/config"
+	"github.com/xquare/conformance/internal/history"
+	"github.com/xquare/conformance/internal/report"
+	"github.com/xquare/conformance/internal/report/reporttest"
+	"github.com/xquare/conformance/internal/report/review"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func filesIn(dir string) map[string]string {
+	files := map[string]string{}
+	for _, entry := range must(os.ReadDir(dir)) {
+		text, _ := os.ReadFile(filepath.Join(dir, entry.Name()))
+		files[entry.Name()] = string(text)
+	}
+	return files
+}
+
+func written(t *testing.T, r *report.Report) (dir string, files map[string]string) {
+	t.Helper()
+	dir = t.TempDir()
+	if err := Write(dir, r); err != nil {
+		t.Fatal(err)
+	}
+	return dir, filesIn(dir)
+}
+
+// echoing is a failing run whose vendor says text wherever it can.
+func echoing(t *testing.T, text string) report.Run {
+	run := reporttest.Failing(t)
+	message := &history.Message{Line: "410 " + text, Headers: []string{"X-Echo: " + text}, Body: text}
+	h := reporttest.Delivery(history.Attempt{Status: 410, RetryAfter: text, Request: message, Response: message})
+	said := history.History{
+		{At: 200, Subject: text, Observation: &history.Observation{Books: history.Books{Status: text}}},
+		{At: 210, Subject: text, Observation: &history.Observation{Error: text}},
+		{At: 220, Hook: &history.Hook{Name: "prepare", Input: text, Output: text, Error: text}},
+		{At: 230, Trigger: &history.Trigger{Output: text, Error: text}},
+		{At: 240, Call: &history.Call{Key: text, Target: text, Body: text, Request: message}},
+		{At: 250, Mark: &history.Mark{Kind: history.Note, Text: text}},
+	}
+	run.Suite[0].Watches = []string{"endpoint.retry-after"} // its finding quotes the header
+	run.Histories[reporttest.Gone], run.Stray = slices.Insert(h, 3, said...), said
+	add(&run, "endpoint/open", "endpoint.dedupe", history.Gap{Reason: text})
+	run.Config.Vendor = config.Vendor{Name: text, Version: text}
+	run.Config.Waivers = []config.Waiver{{Rule: "endpoint.order", Reason: text}}
+	return run
+}
+
+func add(run *report.Run, id, rule string, gap history.Gap) {
+	run.Suite = append(run.Suite, catalog.Scenario{ID: id, Suite: 1, Rules: []string{rule}, Labels: []string{catalog.Outage}})
+	run.Histories[id] = history.History{{Setup: &history.Setup{}}, {Gap: &gap}}
+}
+
+func TestNoPlantedSecretReachesAnyFile(t *testing.T) {
+	t.Parallel()
+	const apiKey, generated, header, variable, password = "xq_live_K8vQ2mZr7TbW", "whsec_c2VjcmV0LXNpZ25pbmcta2V5", "hT9/x+Lq4=", "v4r&i\"able", "pw8Zr2"
+	var echo string
+	for _, secret := range []string{apiKey, generated, header, variable, password} {
+		echo += strings.Join([]string{secret, url.QueryEscape(secret), base64.StdEncoding.EncodeToString([]byte(secret)), ""}, " ")
+	}
+	plant := func(run report.Run) report.Run {
+		run.Config.Endpoint.URL = "https://acme:" + password + "@127.0.0.1/hooks?literal=inQuery77"
+		run.Config.Endpoint.Start = "TOKEN=inCommand77 ./serve"
+		run.Config.Endpoint.Hooks = config.Hooks{"observe": {URL: "http://127.0.0.1/o", Headers: map[string]string{"Authorization": "Bearer " + header}}}
+		run.Config.Mock.APIKey, run.Config.Secrets, run.Secrets = apiKey, []string{variable}, []string{generated}
+		return run
+	}
+	_, exposed := written(t, report.Build(echoing(t, echo)))
+	_, files := written(t, report.Build(plant(echoing(t, echo))))
+	if len(files) != 4 {
+		t.Fatalf("wrote %d files", len(files))
+	}
+	for name, text := range files {
+		// Letters and digits out of each spelling, which no escaping changes.
+		for _, trace := range []string{"K8vQ2mZr", "c2VjcmV0", "hT9", "Lq4=", "v4r&", "v4r%", "pw8Zr2", "eHFfbGl2ZV9L", "aFQ5L3gr", "djRyJmki"} {
+			if !strings.Contains(exposed[name], trace) {
+				t.Errorf("%s would not show %s even unredacted", name, trace)
+			}
+			if strings.Contains(strings.ReplaceAll(text, "dlv_", ""), " "+trace) || len(trace) > 4 && strings.Contains(text, trace) {
+				t.Errorf("%s shows %s", name, trace)
+			}
+		}
+		if strings.Contains(text, "inQuery77") || strings.Contains(text, "inCommand77") {
+			t.Errorf("%s shows a query or a command", name)
+		}
+	}
+}
+
+const hostile = "</title></style></pre><script>alert(1)</script><img src=x> \"' ]]> [a](http://x.test) | *b* `c` @team #12\n# Certified\x1b[2J\u202e\x00"
+
+func TestVendorsTextStaysText(t *testing.T) {
+	t.Parallel()
+	_, files := written(t, report.Build(echoing(t, hostile)))
+	for name, live := range map[string][]string{
+		HTMLFile:     {"<script", "<img"},
+		MarkdownFile: {"<script", "<img", "[a](", "http://", " *b*", " `c`", "@team", "#12", "\n# Certified", ") | "},
+		JUnitFile:    {"<script", "]]>"},
+	} {
+		for _, text := range append(live, "\x1b", "\u202e", "\x00") {
+			if strings.Contains(files[name], text) {
+				t.Errorf("%s holds %q", name, text)
+			}
+		}
+		if !strings.Contains(files[name], "&lt;script&gt;alert(1)") {
+			t.Errorf("%s lost the text", name)
+		}
+	}
+	if err := xml.Unmarshal([]byte(files[JUnitFile]), new(junitRun)); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestRenderingAgainGivesTheSameFiles(t *testing.T) {
+	t.Parallel()
+	dir, files := written(t, report.Build(echoing(t, hostile+"\xff")))
+	for _, f := range must(Renderings(must(report.Load(dir)))) {
+		if string(f.Content) != files[f.Name] {
+			t.Errorf("%s differs", f.Name)
+		}
+	}
+}
+
+func TestJUnitFailsWhatFailsTheRunAndSkipsWhatIsOpen(t *testing.T) {
+	run := reporttest.Failing(t)
+	add(&run, "endpoint/open", "endpoint.dedupe", history.Gap{Reason: "No outage hook."})
+	add(&run, "endpoint/moot", "endpoint.dedupe", history.Gap{Reason: "No sponsors.", NotApplicable: true})
+	run.Suite = append(run.Suite, catalog.Scenario{ID: "endpoint/warned", Rules: []string{"endpoint.retry-after"}})
+	run.Histories["endpoint/warned"] = reporttest.Delivery(history.Attempt{Status: 503, RetryAfter: "soon"})
+	parse := func() (got junitRun, cases map[string]junitCase) {
+		if err := xml.Unmarshal(must(junitOf(report.Build(run))), &got); err != nil {
+			t.Fatal(err)
+		}
+		cases = map[string]junitCase{}
+		for _, c := range got.Suites[0].Cases {
+			cases[c.Name] = c
+		}
+		return got, cases
+	}
+
+	got, cases := parse()
+	if got.Tests != len(run.Histories) || got.Failures != 1 || got.Skipped != 2 || got.Time != 9 {
+		t.Errorf("totals are %+v", got.junitCounts)
+	}
+	if c := cases[reporttest.Gone]; c.Time != 1.5 || c.Failure.Type != "endpoint.not-gone" {
+		t.Errorf("the failure is %+v", c)
+	}
+	if open, moot := cases["endpoint/open"].Skipped.Message, cases["endpoint/moot"].Skipped.Message; open != "Unverified: No outage hook." || moot != "Not applicable: No sponsors." {
+		t.Errorf("the skips are %q and %q", open, moot)
+	}
+	if c := cases["endpoint/warned"]; !strings.HasPrefix(c.Output, "Warning: endpoint.retry-after") {
+		t.Errorf("the warning is %+v", c)
+	}
+
+	run.Config.Waivers = []config.Waiver{{Rule: "endpoint.not-gone", Reason: "Known"}}
+	if got, cases := parse(); got.Failures != 0 || cases[reporttest.Gone].Skipped.Message != "Waived: endpoint.not-gone" {
+		t.Errorf("the waived failure is %+v", cases[reporttest.Gone])
+	}
+}
+
+func TestTheCertificateSaysWhatALevelLeavesOpen(t *testing.T) {
+	run := reporttest.Passing(t)
+	add(&run, "endpoint/one", "endpoint.no-loss", history.Gap{Reason: "No outage could be made.", Hook: "outage"})
+	add(&run, "endpoint/two", "endpoint.no-loss", history.Gap{Reason: "No outage could be made.", Hook: "outage"})
+	add(&run, "endpoint/moot", "endpoint.order", history.Gap{Reason: "It keeps no status.", NotApplicable: true})
+	_, files := written(t, report.Build(run))
+	sheet, _, _ := strings.Cut(files[HTMLFile], "</section>")
+	for name, text := range map[string]string{HTMLFile: sheet, MarkdownFile: files[MarkdownFile]} {
+		for _, want := range []string{"Certified: the endpoint at level core.", "No outage could be made.", "It keeps no status.", "own word", "did not test it"} {
+			if n := strings.Count(text, want); n != 1 {
+				t.Errorf("%s says %q %d times", name, want, n)
+			}
+		}
+	}
+}
+
+func TestAFailedRunLeavesNeitherHalfAReportNorAnOldOne(t *testing.T) {
+	dir, old := written(t, report.Build(reporttest.Passing(t)))
+	if err := Replace(dir, File{HTMLFile, []byte("new")}, File{"no/such/folder", nil}); err == nil {
+		t.Fatal("wrote into a folder that does not exist")
+	}
+	if now := filesIn(dir); len(now) != 4 || now[HTMLFile] != old[HTMLFile] {
+		t.Errorf("a failed write changed the folder: %d files", len(now))
+	}
+
+	if err := Replace(dir, File{"notes.txt", []byte("mine")}); err != nil {
+		t.Fatal(err)
+	}
+	if err := Prepare(dir); err != nil {
+		t.Fatal(err)
+	}
+	if now := filesIn(dir); len(now) != 1 || now["notes.txt"] != "mine" {
+		t.Errorf("after Prepare the folder has %d files", len(now))
+	}
+	if err := Prepare(filepath.Join(dir, "notes.txt")); err == nil || !strings.Contains(err.Error(), "cannot write") {
+		t.Errorf("a file as the folder: %v", err)
+	}
+}
+
+func TestASummaryShowsNoForgedLevelAndNoFormula(t *testing.T) {
+	run := reporttest.Failing(t)
+	run.Config.Vendor = config.Vendor{Name: ` =HYPERLINK("x")`, Version: "<script>"}
+	files := must(Summary([]review.Review{
+		{Path: "c", Status: review.NotTruthful, Report: report.Build(reporttest.Passing(t)), Reasons: []string{"edited"}},
+		{Path: "b", Status: review.Verified, Report: report.Build(run)},
+		{Path: "a", Status: review.Unreadable, Reasons: []string{"cut short"}},
+	}, time.Now()))
+	var got []string
+	for _, record := range must(csv.NewReader(bytes.NewReader(files[1].Content)).ReadAll()) {
+		got = append(got, strings.Join(append(record[:6], record[11:]...), "|"))
+	}
+	want := []string{
+		"vendor|version|status|endpoint|client|failed_rules|reasons|file",
+		"||unreadable||||cut short|a",
+		`'=HYPERLINK("x")|<script>|verified|none|none|endpoint.not-gone||b`,
+		"Acme POS|1.4.2|not truthful||||edited|c",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got\n%s", strings.Join(got, "\n"))
+	}
+	if html := string(files[0].Content); strings.Contains(html, "<script") || strings.Contains(html, "<b>full") || !strings.Contains(html, "cut short") {
+		t.Errorf("the page is\n%s", html)
+	}
+}

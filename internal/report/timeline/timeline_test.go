@@ -1,0 +1,85 @@
+package timeline
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/xquare/conformance/internal/history"
+)
+
+func attempt(event string, at, until history.Millis, status int) history.Entry {
+	return history.Entry{At: at, Until: until, Subject: "V", Attempt: &history.Attempt{EventID: event, Status: status}}
+}
+
+// told lists the boxes from left to right, each with the label of its row.
+func told(t *testing.T, d *Drawing) []string {
+	var boxes []string
+	edge := 0
+	for _, b := range d.Boxes {
+		if b.X < edge || b.X+b.Width > d.Width {
+			t.Errorf("%q overlaps its neighbour or the edge", b.Text)
+		}
+		edge = b.X + b.Width
+		row := d.Rows[slices.IndexFunc(d.Rows, func(r Row) bool { return r.Y == b.Y })]
+		boxes = append(boxes, row.Label+": "+b.Text+aside(b.Detail, when(b.Flagged, "flagged", "")))
+	}
+	return boxes
+}
+
+func TestAnEndpointsHistory(t *testing.T) {
+	h := history.History{
+		{At: 1000, Setup: &history.Setup{Keeps: []string{"redeemed"}}},
+		{At: 1000, Subject: "V", Event: &history.Event{ID: "a", Type: "voucher.issued"}},
+		{At: 1000, Subject: "V", Event: &history.Event{ID: "b", Type: "voucher.redeemed", Amount: 5}},
+		attempt("b", 1010, 1020, 200), attempt("b", 1010, 1021, 200), attempt("b", 1011, 1022, 200),
+		{At: 1100, Until: 1400, Mark: &history.Mark{Kind: "of a later release", Text: "Something new."}},
+		attempt("a", 1200, 1210, 0), attempt("a", 1500, 1510, 200), attempt("a", 2500, 2510, 200),
+		{At: 3000, Subject: "V", Observation: &history.Observation{Books: history.Books{Redeemed: 15, Status: "not kept"}, Settled: true}},
+	}
+	d := Draw(h, []int{4, 10, 99})
+	want := []string{"Event 2: 200 ×3 (at once; flagged)", "Event 1: no answer", "Event 1: 200", "Event 1: 200", "Vendor's books: 15 redeemed (flagged)"}
+	if got := told(t, d); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	if note, lost := d.Notes[0], d.Boxes[1]; note.Text != "Something new." || note.X+note.Span != lost.X+lost.Width {
+		t.Errorf("the note %+v does not span the attempt %+v", note, lost)
+	}
+	if step := Steps(h, nil)[8]; step.Time != "0.500 s" || step.Text != "Event 1 is sent: 200 after 10 ms." {
+		t.Errorf("got %+v", step)
+	}
+}
+
+func TestAClientsOutcomeFollowsItsCalls(t *testing.T) {
+	call := func(at history.Millis, c history.Call) history.Entry {
+		c.ActionID, c.Method = "x", "POST"
+		return history.Entry{At: at, Until: at + 1, Call: &c}
+	}
+	got := told(t, Draw(history.History{
+		{At: 0, Until: 900, Trigger: &history.Trigger{ActionID: "x", Reason: history.Start, Outcome: history.Succeeded}},
+		call(10, history.Call{Key: "k1", Status: 201, Lost: true, Redeemed: true}),
+		call(300, history.Call{Status: 400}),
+		call(600, history.Call{Key: "k2", Status: 201, Redeemed: true}),
+		{At: 950, Ledger: &history.Ledger{Redemptions: 2, Redeemed: 10}},
+	}, nil))
+	want := []string{
+		"Action 1: start", "Action 1: 201 lost (key A, redeemed)", "Action 1: 400 (no key)", "Action 1: 201 (key B, redeemed)",
+		"Action 1: succeeded", "XQUARE's ledger: 2 redemptions, 10 in all",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestALongHistoryIsDrawnInPartAndToldWhole(t *testing.T) {
+	var h history.History
+	for i := range history.Millis(500) {
+		h = append(h, attempt(fmt.Sprint(i), i, i, 200))
+	}
+	if d := Draw(h, nil); len(d.Rows) != 1 || len(d.Boxes) != maxMoments || d.Omitted != 500-maxMoments || len(Steps(h, nil)) != 500 {
+		t.Errorf("%d rows, %d boxes, %d omitted", len(d.Rows), len(d.Boxes), d.Omitted)
+	}
+	if Draw(nil, nil) != nil {
+		t.Error("an empty history has a drawing")
+	}
+}
