@@ -151,7 +151,7 @@ func (d *Drawing) place(all []moment, start history.Millis) (lefts, rights []int
 }
 
 func boxOf(m moment, x int) Box {
-	b := Box{Index: m.index, X: x, Text: clip(m.text, 44), Detail: m.detail, Tone: m.tone, Flagged: m.flagged}
+	b := Box{Index: m.index, X: x, Text: clip(m.text, 56), Detail: m.detail, Tone: m.tone, Flagged: m.flagged}
 	if m.count > 1 && m.row.section == sending {
 		b.Text += fmt.Sprintf(" ×%d", m.count)
 		if m.overlap {

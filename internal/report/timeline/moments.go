@@ -122,7 +122,7 @@ func (n names) moments(e history.Entry) []moment {
 		return []moment{m, end}
 	case e.Observation != nil:
 		o := e.Observation
-		m.row, m.text, m.until = n.subjectRow("Vendor's books", e.Subject), n.books(o.Books), 0
+		m.row, m.text, m.until = n.subjectRow("Vendor's books", e.Subject), n.keeps.Describe(o.Books), 0
 		if o.Error != "" {
 			m.text, m.tone = "unreadable", trouble
 		} else if o.Settled {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/xquare/conformance/internal/books"
 	"github.com/xquare/conformance/internal/history"
 )
 
@@ -60,7 +61,7 @@ func (o ordinals) letter(id string) string {
 type names struct {
 	events, actions, subjects, keys ordinals
 	raised                          map[string]history.Event
-	keeps                           []string
+	keeps                           books.Keeps
 }
 
 func namesOf(h history.History) names {
@@ -102,7 +103,7 @@ func (n names) sentence(e history.Entry) string {
 	case e.Observation != nil && e.Observation.Error != "":
 		return fmt.Sprintf("The books for %s cannot be read: %s", e.Subject, e.Observation.Error)
 	case e.Observation != nil:
-		return fmt.Sprintf("The books for %s %s %s.", e.Subject, when(e.Observation.Settled, "settle at", "show"), n.books(e.Observation.Books))
+		return fmt.Sprintf("The books for %s %s %s.", e.Subject, when(e.Observation.Settled, "settle at", "show"), n.keeps.Describe(e.Observation.Books))
 	case e.Trigger != nil:
 		return n.trigger(e)
 	case e.Call != nil:
@@ -167,22 +168,6 @@ func gist(e history.Event) string {
 		return fmt.Sprintf("%s, %d", e.Type, e.Amount)
 	}
 	return e.Type
-}
-
-// books words what the vendor says that it keeps, and no more.
-func (n names) books(b history.Books) string {
-	var parts []string
-	for _, kept := range n.keeps {
-		switch kept {
-		case "redeemed":
-			parts = append(parts, fmt.Sprintf("%d redeemed", b.Redeemed))
-		case "status":
-			parts = append(parts, cmp.Or(b.Status, "no status"))
-		case "effects":
-			parts = append(parts, fmt.Sprintf("%d effect%s", b.Effects, when(b.Effects == 1, "", "s")))
-		}
-	}
-	return cmp.Or(strings.Join(parts, ", "), "nothing")
 }
 
 func ledger(l history.Ledger) string {

@@ -38,7 +38,7 @@ func TestAnEndpointsHistory(t *testing.T) {
 		{At: 3000, Subject: "V", Observation: &history.Observation{Books: history.Books{Redeemed: 15, Status: "not kept"}, Settled: true}},
 	}
 	d := Draw(h, []int{4, 10, 99})
-	want := []string{"Event 2: 200 ×3 (at once; flagged)", "Event 1: no answer", "Event 1: 200", "Event 1: 200", "Vendor's books: 15 redeemed (flagged)"}
+	want := []string{"Event 2: 200 ×3 (at once; flagged)", "Event 1: no answer", "Event 1: 200", "Event 1: 200", "Vendor's books: redeemed 15 (flagged)"}
 	if got := told(t, d); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
