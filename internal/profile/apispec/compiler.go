@@ -146,13 +146,15 @@ func (c *compiler) modernize(s *openapi3.Schema, m map[string]any) any {
 	}
 	exclusive(s.ExclusiveMin, "exclusiveMinimum", "minimum")
 	exclusive(s.ExclusiveMax, "exclusiveMaximum", "maximum")
-	required := []string{}
+	var required []string
 	for _, name := range s.Required {
 		if !absent(s.Properties[name], c.forRequests) && !slices.Contains(required, name) {
 			required = append(required, name)
 		}
 	}
-	m["required"] = required
+	if m["required"] = required; required == nil {
+		delete(m, "required")
+	}
 	if !s.Nullable {
 		return m
 	}

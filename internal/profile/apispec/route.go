@@ -160,7 +160,7 @@ func (r *Route) prepareParameters(refs openapi3.Parameters) error {
 			if _, err := r.doc.request.compile(p.Schema); err != nil {
 				return fmt.Errorf("parameter %q: %w", p.Name, err)
 			}
-			if flat := flatten(p.Schema.Value); flat.Type == nil && len(flat.Properties)+len(flat.OneOf)+len(flat.AnyOf)+len(flat.Enum) == 0 {
+			if flat := *flatten(p.Schema.Value); flat.Type == nil && len(flat.Properties)+len(flat.OneOf)+len(flat.AnyOf)+len(flat.Enum) == 0 {
 				flat.Type = &openapi3.Types{"string"} // without a type, kin-openapi finds no value
 				p.Schema = flat.NewRef()
 			}

@@ -64,7 +64,7 @@ func (s *sampler) value(ref *openapi3.SchemaRef, nth int) (any, bool) {
 		return given[i], true
 	}
 	if choices := slices.Concat(schema.OneOf, schema.AnyOf); len(choices) > 0 {
-		return s.choose(schema, choices, nth)
+		return s.choose(*schema, choices, nth)
 	}
 	switch typeOf(schema) {
 	case "object":
@@ -86,14 +86,14 @@ func (s *sampler) value(ref *openapi3.SchemaRef, nth int) (any, bool) {
 }
 
 // choose takes the first choice that has an end, together with what the choices share.
-func (s *sampler) choose(shared *openapi3.Schema, choices openapi3.SchemaRefs, nth int) (value any, finite bool) {
+func (s *sampler) choose(shared openapi3.Schema, choices openapi3.SchemaRefs, nth int) (value any, finite bool) {
 	shared.OneOf, shared.AnyOf = nil, nil
 	for _, choice := range choices {
 		if choice == nil || choice.Value == nil || s.open[choice.Value] {
 			continue
 		}
 		s.open[choice.Value] = true
-		value, finite = s.value(&openapi3.SchemaRef{Value: &openapi3.Schema{AllOf: openapi3.SchemaRefs{choice, {Value: shared}}}}, nth)
+		value, finite = s.value(&openapi3.SchemaRef{Value: &openapi3.Schema{AllOf: openapi3.SchemaRefs{choice, {Value: &shared}}}}, nth)
 		delete(s.open, choice.Value)
 		if finite {
 			break
@@ -148,8 +148,11 @@ func (s *sampler) array(schema *openapi3.Schema) (any, bool) {
 	return items, true
 }
 
-// flatten returns a copy of the schema with its allOf merged in, as far as a sample needs that.
+// flatten returns the schema with its allOf merged in, as far as a sample needs that.
 func flatten(schema *openapi3.Schema) *openapi3.Schema {
+	if len(schema.AllOf) == 0 {
+		return schema
+	}
 	flat := *schema
 	flat.AllOf, flat.Properties = nil, openapi3.Schemas{}
 	maps.Copy(flat.Properties, schema.Properties)
