@@ -101,6 +101,11 @@ func (a *account) between(from, to int, kinds ...history.MarkKind) bool {
 	return slices.ContainsFunc(a.h[from:to], func(e history.Entry) bool { return e.Mark != nil && slices.Contains(kinds, e.Mark.Kind) })
 }
 
+// livedThrough reports a mark of that kind between the account's first delivery and its judging.
+func (a *account) livedThrough(kind history.MarkKind) bool {
+	return len(a.arrivals) > 0 && a.between(a.arrivals[0].index, a.settled, kind)
+}
+
 // isLateCopy reports a copy that came after something that could make a vendor forget.
 func (a *account) isLateCopy(r arrival) bool {
 	return a.isCopy(r) && a.between(a.first(r.event).index, r.index, history.Restarted, history.ClockMoved, history.FillerSent)

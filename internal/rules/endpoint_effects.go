@@ -95,7 +95,7 @@ func noLoss(h history.History) reading {
 		func(a *account) bool { return a.troubled() || a.old() },
 		func(a *account) bool {
 			killed := a.any(func(r arrival) bool { return r.Trouble == history.InKill })
-			return a.visible() && (!outage || a.outageHeld()) && (!killed || a.between(0, a.settled, history.Restarted))
+			return a.visible() && (!outage || a.outageHeld()) && (!killed || a.livedThrough(history.Restarted))
 		})
 	all := accounts(h)
 	if outage && r.gap.NotApplicable && slices.ContainsFunc(all, (*account).visible) {

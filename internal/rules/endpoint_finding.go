@@ -31,7 +31,6 @@ func (a *account) finding() Finding {
 // story says what the account was put through, and the fix if it is not the rule's usual one.
 func (a *account) story() (sent, fix string) {
 	had := func(trouble history.Trouble) bool { return a.any(func(r arrival) bool { return r.Trouble == trouble }) }
-	marked := func(kind history.MarkKind) bool { return a.between(0, a.settled, kind) }
 	diff := a.diff()
 	switch a.blame() {
 	case "endpoint.signature":
@@ -46,9 +45,9 @@ func (a *account) story() (sent, fix string) {
 		return "We sent events of one voucher that are milliseconds apart.", ""
 	case "endpoint.retention":
 		switch {
-		case marked(history.ClockMoved):
+		case a.livedThrough(history.ClockMoved):
 			return "We delivered an event, moved the vendor's clock on by less than 72 hours, and delivered it again.", fixExpiry
-		case marked(history.FillerSent):
+		case a.livedThrough(history.FillerSent):
 			return "We delivered an event, then many others, then the first one again.", ""
 		}
 		return "We delivered an event, restarted the service, and delivered it again.", ""
@@ -68,7 +67,7 @@ func (a *account) story() (sent, fix string) {
 			return "We sent an event during an outage, and retried it only as far as the answers asked for.", "Answer 2xx only for what is committed, save the id in the same transaction as the effect, and retry queued jobs until they succeed."
 		case had(history.HungUp):
 			return "We hung up in the middle of a delivery, and retried it.", "Save the id in the same transaction as the effect. While another request holds the event, answer 503, not 2xx."
-		case marked(history.Restarted):
+		case a.livedThrough(history.Restarted):
 			return "We killed the service while events were arriving, and retried only those that had no 2xx.", ""
 		case a.old():
 			return "We sent, freshly signed, an event that is as old as a late retry.", "Process an event however old its created_at is: the last retry comes two days late."

@@ -1,0 +1,93 @@
+package receiver
+
+import (
+	"context"
+	"time"
+
+	"github.com/xquare/conformance/internal/history"
+	"github.com/xquare/conformance/internal/hooks"
+)
+
+// NeedOutage ends a scenario that cannot be played without the outage hook.
+func (l *Lane) NeedOutage() {
+	if !l.side.has("outage") {
+		l.Stop(history.Gap{Reason: "Nothing can make the vendor's writes fail.", Hook: "outage"})
+	}
+}
+
+// Outage plays during while the vendor's writes fail, and keeps them failing for a full settle after
+// it, so that a queue meets the trouble too. Retries are left owed.
+func (l *Lane) Outage(during func()) {
+	l.meet(stepOutageOn)
+	l.setTrouble(history.InOutage)
+	during()
+	l.setTrouble("")
+	l.meet(stepOutageOff)
+}
+
+// Insist offers a delivery, and retries it twice at once if asked to, without waiting for the trouble to end.
+func (l *Lane) Insist(d *Delivery) {
+	l.Offer(d)
+	for tries := 0; tries < 2 && l.owes(d) && d.timeouts == 0; tries++ {
+		l.Sleep(20 * time.Millisecond)
+		l.attempt(d, manner{})
+	}
+}
+
+func (l *Lane) setTrouble(t history.Trouble) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.trouble = t
+}
+
+func (p *phase) beginOutage(ctx context.Context, lanes []*Lane) error {
+	p.inOutage = true
+	entry, err := p.side.setOutage(ctx, true)
+	recordIn(lanes, entry, history.Entry{Mark: &history.Mark{Kind: history.OutageOn, Text: "The outage is on: the vendor's writes fail."}})
+	return err
+}
+
+// endOutage first looks whether the outage held. A hook that breaks nothing lets every effect show.
+func (p *phase) endOutage(ctx context.Context, lanes []*Lane) error {
+	s := p.side
+	var subjects []*Subject
+	for _, l := range lanes {
+		if len(s.keeps) > 0 {
+			subjects = append(subjects, l.judged()...)
+		}
+	}
+	held := time.Now().Add(s.config.Settle + s.config.Settle/10)
+	err := forAll(ctx, subjects, func(ctx context.Context, subject *Subject) error {
+		err := s.follow(ctx, subject, s.config.Settle, func() bool { return !subject.behind() })
+		if err == nil {
+			subject.record(func(o *history.Observation) { o.InOutage = true })
+		}
+		return err
+	})
+	if err != nil || !sleep(ctx, time.Until(held)) {
+		return err
+	}
+	entry, err := s.setOutage(ctx, false)
+	p.inOutage = ctx.Err() != nil
+	recordIn(lanes, entry, history.Entry{Mark: &history.Mark{Kind: history.OutageOff, Text: "The outage is off."}})
+	return err
+}
+
+func (s *Side) setOutage(ctx context.Context, on bool) (history.Entry, error) {
+	state := "off"
+	if on {
+		state = "on"
+	}
+	s.shaken.Store(true)
+	entry, err := s.stage.AskHook(ctx, hooks.Call{Name: "outage", Hook: s.config.Hooks["outage"], Input: map[string]any{"state": state}}, nil)
+	if !on {
+		s.steady()
+	}
+	return entry, err
+}
+
+// steady ends an outage or a restart. The vendor has its recovery to get over it.
+func (s *Side) steady() {
+	s.steadyAt.set(time.Now().Add(s.config.Recovery))
+	s.shaken.Store(false)
+}

@@ -1,0 +1,88 @@
+package receiver
+
+import (
+	"context"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/xquare/conformance/internal/config"
+)
+
+// pace bounds the deliveries in flight, and slows the whole run after a 429.
+type pace struct {
+	slots    *semaphore.Weighted
+	size     int
+	recovery time.Duration
+	opens    moment // nothing is sent before it
+	relieved moment // the last answer that ended a delivery
+}
+
+// limited is one delivery's run of 429s.
+type limited struct {
+	count        int
+	since, until time.Time
+}
+
+func newPace(cfg *config.Endpoint) *pace {
+	return &pace{slots: semaphore.NewWeighted(int64(cfg.Concurrency)), size: cfg.Concurrency, recovery: cfg.Recovery}
+}
+
+// enter waits for room for n deliveries. A burst larger than the concurrency goes alone, but goes:
+// otherwise a setting could hide a race.
+func (p *pace) enter(ctx context.Context, n int) (leave func()) {
+	weight := int64(min(n, p.size))
+	if p.slots.Acquire(ctx, weight) != nil {
+		return func() {}
+	}
+	for time.Until(p.opens.get()) > 0 && sleep(ctx, time.Until(p.opens.get())) {
+	}
+	return func() { p.slots.Release(weight) }
+}
+
+// slow takes note of a 429. Only a delivery's first holds up the others: a vendor that says 429 to
+// an early event is waiting for one of them.
+func (p *pace) slow(run limited, retryAfter string) limited {
+	wait := 100 * time.Millisecond << min(run.count, 6)
+	if seconds, err := strconv.ParseUint(retryAfter, 10, 31); err == nil && seconds > 0 {
+		wait = time.Duration(seconds) * time.Second
+	}
+	run.until = time.Now().Add(min(wait, p.recovery))
+	if run.count++; run.count == 1 {
+		run.since = time.Now()
+		p.opens.set(run.until)
+	}
+	return run
+}
+
+// outlasted reports 429s that have gone on for longer than recovery, with nothing else getting through.
+func (p *pace) outlasted(run limited) bool {
+	return run.count >= 3 && min(time.Since(run.since), time.Since(p.relieved.get())) > p.recovery+p.recovery/10
+}
+
+// moment is a time that goroutines share. It only moves forward.
+type moment struct{ at atomic.Pointer[time.Time] }
+
+func (m *moment) get() time.Time {
+	if at := m.at.Load(); at != nil {
+		return *at
+	}
+	return time.Time{}
+}
+
+func (m *moment) set(t time.Time) {
+	for old := m.at.Load(); (old == nil || old.Before(t)) && !m.at.CompareAndSwap(old, &t); {
+		old = m.at.Load()
+	}
+}
+
+// sleep reports whether the whole time passed.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}

@@ -1,0 +1,113 @@
+package receiver
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/xquare/conformance/internal/history"
+)
+
+// CanRestart reports whether the harness has a way to kill the vendor and start it again.
+func (l *Lane) CanRestart() bool { return l.Stage.EndpointService.CanRestart(l.side.config.Hooks) }
+
+// NeedRestart ends a scenario that cannot be played without a restart.
+func (l *Lane) NeedRestart() {
+	if l.NeedBooks(); !l.CanRestart() {
+		l.Stop(history.Gap{Reason: "The harness has no way to restart the service: give endpoint.start, or a restart hook.", Hook: "restart"})
+	}
+}
+
+// Restart kills the vendor and starts it again. If that cannot be shown, the scenario is unverified.
+func (l *Lane) Restart() {
+	if l.TryRestart(); l.unsure != nil {
+		l.Stop(*l.unsure)
+	}
+}
+
+// TryRestart is Restart for a scenario that is worth playing without one.
+func (l *Lane) TryRestart() {
+	if l.CanRestart() {
+		l.meet(stepRestart)
+	}
+}
+
+func (s *Side) restart(ctx context.Context, lanes []*Lane) error {
+	s.shaken.Store(true)
+	defer s.steady()
+	instance := func() string {
+		if name := s.instance.Load(); name != nil {
+			return *name
+		}
+		return ""
+	}
+	restart, err := s.stage.EndpointService.Restart(ctx, s.config.Hooks, instance(), func() string {
+		if subjects := lanes[0].judged(); len(subjects) > 0 {
+			s.lookOnce(ctx, subjects[0]) //nolint:errcheck // Until it answers, the instance is the old one.
+		}
+		return instance()
+	})
+	recordIn(lanes, restart.Entries...)
+	for _, l := range lanes {
+		l.unsure = restart.Gap
+		l.troubled.Store(true)
+	}
+	return err
+}
+
+// killStream is how many events each voucher may send before the kill takes hold.
+const killStream = 6
+
+// KillUnderLoad streams events of the vouchers, out of step with one another, and kills the vendor on
+// receipt of the first 2xx. Requests are then at every stage of their work. Retries are left owed,
+// and an event that had its 2xx is never sent again.
+func (l *Lane) KillUnderLoad(vouchers []*Subject) {
+	l.meet(stepGather)
+	latency := time.Duration(l.latency.Load())
+	beat := latency
+	if l.side.has("restart") {
+		// A hook takes a while to strike, and the stream must last until it does.
+		beat = max(latency, 40*time.Millisecond)
+	}
+	l.setTrouble(history.InKill)
+	accepted, back := make(chan struct{}), make(chan struct{})
+	strike := sync.OnceFunc(func() { close(accepted) })
+	l.Together(len(vouchers)+1, func(i int) {
+		if i == len(vouchers) {
+			defer close(back)
+			<-accepted
+			l.meet(stepRestart)
+			return
+		}
+		defer func() {
+			if i == 0 {
+				strike()
+			}
+		}()
+		l.Sleep(beat * time.Duration(i) / time.Duration(len(vouchers)))
+		l.stream(vouchers[i], beat, strike, back)
+	})
+	l.setTrouble("")
+	if l.unsure != nil {
+		l.Stop(*l.unsure)
+	}
+}
+
+func (l *Lane) stream(v *Subject, beat time.Duration, strike func(), back <-chan struct{}) {
+	for range killStream {
+		next := time.After(beat)
+		d := v.Change()
+		if d == nil {
+			return
+		}
+		if l.Offer(d); d.accepted.IsZero() {
+			return
+		}
+		strike()
+		select {
+		case <-back:
+			return
+		case <-next:
+		}
+	}
+}

@@ -1,0 +1,164 @@
+package receiver
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/xquare/conformance/internal/history"
+)
+
+// progress tells a vendor that is busy from one that has stopped.
+type progress struct {
+	moved moment // when any subject's books were last seen to change
+	// unseen counts the deliveries since the last drain that change no total: copies, mostly.
+	// A queue can work through these for a long time with nothing to show.
+	unseen atomic.Int64
+}
+
+// grace is added to a wait before an effect is called missing. It costs a correct vendor nothing.
+func (s *Side) grace() time.Duration { return min(s.config.Recovery, 2*time.Second) }
+
+// follow looks at a subject until done, or until no books have changed for quiet.
+func (s *Side) follow(ctx context.Context, subject *Subject, quiet time.Duration, done func() bool) error {
+	since := time.Now()
+	for pause := 5 * time.Millisecond; ; pause = min(pause*3/2, s.config.Settle/2, time.Second) {
+		seen, err := s.look(ctx, subject)
+		if err != nil || done() || seen.began.Sub(since) > quiet && seen.began.Sub(s.moved.get()) > quiet {
+			return err
+		}
+		sleep(ctx, pause)
+	}
+}
+
+func forAll(ctx context.Context, subjects []*Subject, do func(context.Context, *Subject) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, subject := range subjects {
+		group.Go(func() error { return do(ctx, subject) })
+	}
+	return group.Wait()
+}
+
+// Await waits until the subjects' events so far have shown, or the vendor has stopped. It leads to no
+// verdict: it only lets the story go on from a known state.
+func (l *Lane) Await(subjects ...*Subject) {
+	if len(l.side.keeps) == 0 {
+		return
+	}
+	l.must(forAll(l.Context(), subjects, func(ctx context.Context, s *Subject) error {
+		err := l.side.follow(ctx, s, l.side.config.Settle, func() bool { return !s.behind() })
+		if err == nil {
+			s.record(nil)
+		}
+		return err
+	}))
+}
+
+// AwaitMove waits until the subject's books change, for a story that has yet to deliver some of its events.
+// A vendor may rightly do nothing until they come.
+func (l *Lane) AwaitMove(s *Subject, deliver func()) {
+	if len(l.side.keeps) == 0 {
+		deliver()
+		return
+	}
+	before, err := l.side.look(l.Context(), s)
+	l.must(err)
+	deliver()
+	l.must(l.side.follow(l.Context(), s, l.side.config.Settle, func() bool { return s.lastSight().Books != before.Books }))
+	s.record(nil)
+}
+
+// watch waits until the vendor has stopped making progress, and then for a full settle in which a
+// second effect could show. The books that it then reads are the ones that rules judge.
+func (s *Side) watch(ctx context.Context, lanes []*Lane) error {
+	if err := s.drain(ctx); err != nil {
+		return err
+	}
+	var subjects []*Subject
+	for _, l := range lanes {
+		subjects = append(subjects, l.judged()...)
+	}
+	err := forAll(ctx, subjects, func(ctx context.Context, subject *Subject) error {
+		if !subject.behind() {
+			return nil
+		}
+		return s.follow(ctx, subject, s.patience(subject), func() bool { return !subject.behind() })
+	})
+	if err != nil || !sleep(ctx, s.config.Settle) {
+		return err
+	}
+	err = forAll(ctx, subjects, func(ctx context.Context, subject *Subject) error {
+		// Books that were right and have slipped get the same patience: a late copy may be half done.
+		was := subject.behind()
+		err := s.follow(ctx, subject, s.patience(subject), func() bool { return was || !subject.behind() })
+		if err == nil {
+			subject.record(func(o *history.Observation) { o.Settled = true })
+		}
+		return err
+	})
+	for _, l := range lanes {
+		l.settled.Store(true)
+	}
+	return err
+}
+
+// patience is how long the vendor must have made no progress before an effect counts as missing.
+func (s *Side) patience(subject *Subject) time.Duration {
+	if subject.lane.troubled.Load() {
+		return s.config.Recovery + s.config.Settle + s.grace()/2
+	}
+	return s.config.Settle + s.grace()
+}
+
+type drainResult struct {
+	began   time.Time
+	stalled atomic.Bool
+}
+
+// stalled reports that the last drain found the endpoint out of order.
+func (s *Side) stalled() bool { return s.drained.stalled.Load() }
+
+// Allowances for the work that a queue does unseen: for each job, and in all.
+const (
+	unseenJob   = 100 * time.Millisecond
+	unseenLimit = 5 * time.Minute
+)
+
+// drain sends a clean event and waits for its effect. A queue has then worked off what came before,
+// even the jobs that leave no trace. If the event is lost, a second and a third get their chance.
+func (s *Side) drain(ctx context.Context) error {
+	asked := time.Now()
+	s.draining.Lock()
+	defer s.draining.Unlock()
+	if len(s.keeps) == 0 || s.drained.began.After(asked) || s.stalled() {
+		return nil
+	}
+	s.drained.began = time.Now()
+	backlog := min(time.Duration(s.unseen.Swap(0))*unseenJob, unseenLimit)
+	if ahead := time.Until(s.steadyAt.get()); ahead > 0 {
+		backlog += ahead
+	}
+	shown := false
+	err := s.aside(ctx, func(l *Lane) {
+		var probes []probe
+		for deadline := time.Now().Add(backlog); !shown && (len(probes) < 3 || time.Now().Before(deadline)); {
+			if len(probes) < 3 {
+				probes = append(probes, l.probe())
+			}
+			before := s.moved.get()
+			last := probes[len(probes)-1]
+			l.must(s.follow(l.Context(), last.Subject, s.config.Settle+s.grace(), last.moved))
+			if shown = slices.ContainsFunc(probes, l.lookAgain); s.moved.get() != before {
+				deadline = time.Now().Add(backlog)
+			}
+			if last.refused {
+				return
+			}
+		}
+	})
+	s.drained.stalled.Store(!shown && ctx.Err() == nil)
+	return err
+}
