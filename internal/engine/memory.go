@@ -29,7 +29,7 @@ func (g *memoryGauge) admit(bytes int) error {
 	}
 	if g.full.Load() {
 		return refuse(InsufficientStorage,
-			"The mock is near its memory limit of %d MB. Reset or delete a Space, or raise --max-memory.", g.limit>>20)
+			"The mock is near its memory limit of %d MB. Reset or delete a Space, or raise --max-memory.", g.limit/1e6)
 	}
 	return nil
 }

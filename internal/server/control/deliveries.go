@@ -1,0 +1,112 @@
+package control
+
+import (
+	"context"
+	"time"
+
+	"github.com/xquare/conformance/internal/engine"
+	doc "github.com/xquare/conformance/mock/control"
+)
+
+func (h *Handler) eventTypes() []string {
+	names := []string{}
+	for _, t := range []engine.EventType{
+		engine.VoucherIssued, engine.VoucherRedeemed, engine.VoucherSuspended,
+		engine.VoucherReactivated, engine.VoucherVoided, engine.SponsorRedeemed,
+	} {
+		if h.profile.Raises(t) {
+			names = append(names, string(t))
+		}
+	}
+	return names
+}
+
+func endpointDoc(e engine.Endpoint) doc.Endpoint {
+	return doc.Endpoint{
+		ID: e.ID, URL: e.URL, Secret: e.Secret, Status: string(e.Status), Failures: e.Failures,
+		Events: each(e.Events, func(t engine.EventType) string { return string(t) }),
+	}
+}
+
+func listEndpoints(r *request) (any, error) { return list(r, r.space.Endpoints, endpointDoc) }
+
+func createEndpoint(r *request) (any, error) {
+	var in doc.EndpointOptions
+	if err := r.decode(&in, "url"); err != nil {
+		return nil, err
+	}
+	e := engine.Endpoint{URL: in.URL, Secret: in.Secret}
+	if e.Secret == "" {
+		e.Secret = r.profile.NewSecret()
+	} else if err := r.profile.CheckSecret(e.Secret); err != nil {
+		return nil, invalid("That secret cannot be used: %v.", err)
+	}
+	for _, name := range in.Events {
+		t, ok := r.profile.EventType(name)
+		if !ok {
+			return nil, oneOf("event type", name, r.eventTypes()...)
+		}
+		e.Events = append(e.Events, t)
+	}
+	e, err := r.space.CreateEndpoint(e)
+	return endpointDoc(e), err
+}
+
+func getEndpoint(r *request) (any, error) {
+	e, err := r.space.Endpoint(r.variable("id"))
+	return endpointDoc(e), err
+}
+
+func resumeEndpoint(r *request) (any, error) {
+	e, err := r.space.ResumeEndpoint(r.variable("id"))
+	return endpointDoc(e), err
+}
+
+func removeEndpoint(r *request) (any, error) { return nil, r.space.RemoveEndpoint(r.variable("id")) }
+
+func listNotices(r *request) (any, error) {
+	return list(r, r.space.Notices, func(n engine.Notice) doc.Notice {
+		return doc.Notice{ID: n.ID, At: timeDoc(n.At), EndpointID: n.EndpointID, Status: string(n.Status), Message: n.Message}
+	})
+}
+
+func deliveryDoc(d engine.Delivery) doc.Delivery {
+	return doc.Delivery{
+		ID: d.ID, EventID: d.Event.ID, EventType: string(d.Event.Type), Subject: d.Event.Subject(), EndpointID: d.EndpointID,
+		Status: string(d.Status), Reason: d.Reason, CreatedAt: timeDoc(d.CreatedAt), NextAttemptAt: timeDoc(d.NextAttempt),
+		Attempts: each(d.Attempts, attemptDoc),
+	}
+}
+
+func attemptDoc(a engine.Attempt) doc.Attempt {
+	return doc.Attempt{
+		At: timeDoc(a.At), HTTPStatus: a.Status, Error: a.Error, RetryAfter: a.RetryAfter,
+		Verdict: string(a.Verdict), Resend: a.Resend, TookMS: milliseconds(a.Took), Entry: a.Entry,
+	}
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+
+func listDeliveries(r *request) (any, error) {
+	status, err := r.choice("status", string(engine.Pending), string(engine.Delivered), string(engine.Failed))
+	if err != nil {
+		return nil, err
+	}
+	filter := engine.DeliveryFilter{EndpointID: r.http.URL.Query().Get("endpoint_id"), Status: engine.DeliveryStatus(status)}
+	return list(r, func(p engine.Page) engine.List[engine.Delivery] { return r.space.Deliveries(filter, p) }, deliveryDoc)
+}
+
+func getDelivery(r *request) (any, error) {
+	return r.delivery(func(_ context.Context, id string) (engine.Delivery, error) { return r.space.Delivery(id) })
+}
+
+func resend(r *request) (any, error)    { return r.delivery(r.space.Resend) }
+func duplicate(r *request) (any, error) { return r.delivery(r.space.Duplicate) }
+
+func (r *request) delivery(get func(context.Context, string) (engine.Delivery, error)) (any, error) {
+	d, err := get(r.http.Context(), r.variable("id"))
+	if err != nil {
+		return nil, err
+	}
+	return deliveryDoc(d), nil
+}

@@ -1,0 +1,136 @@
+package control
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/xquare/conformance/internal/engine"
+	"github.com/xquare/conformance/internal/profile/apispec"
+	"github.com/xquare/conformance/internal/yamlfile"
+	doc "github.com/xquare/conformance/mock/control"
+)
+
+// decode reads the body into a struct, and refuses what the struct has no place for. No body is {}.
+func (r *request) decode(into any, required ...string) error {
+	body := r.body
+	if len(bytes.TrimSpace(body)) == 0 {
+		body = []byte("{}")
+	}
+	parsed, err := apispec.ParseJSON(body)
+	if err != nil {
+		return invalid("The body cannot be read: %v.", err)
+	}
+	fields, ok := parsed.(map[string]any)
+	if !ok {
+		return invalid("The body must be a JSON object.")
+	}
+	var known []string
+	for field := range reflect.TypeOf(into).Elem().Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		known = append(known, name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if err := oneOf("field", name, known...); err != nil {
+			return err
+		}
+	}
+	for _, name := range required {
+		if fields[name] == nil {
+			return invalid("The field %q is required.", name)
+		}
+	}
+	err = json.Unmarshal(body, into)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return invalid("The field %q must be %s, and is a JSON %.60s.", mismatch.Field, kindOf(mismatch.Type), mismatch.Value)
+	} else if err != nil {
+		return invalid("The body is not valid: %v.", err)
+	}
+	return nil
+}
+
+func kindOf(t reflect.Type) string {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	switch {
+	case t == reflect.TypeFor[doc.Duration]():
+		return `a duration in quotes, such as "90s" or "25h"`
+	case t.Kind() == reflect.Bool:
+		return "true or false"
+	case t.Kind() == reflect.Slice:
+		return "a list"
+	case t.Kind() == reflect.String:
+		return "text"
+	case t.Kind() == reflect.Float64:
+		return "a number"
+	}
+	return "a whole number that fits in 63 bits"
+}
+
+func oneOf(what, name string, known ...string) error {
+	if slices.Contains(known, name) {
+		return nil
+	}
+	name = strings.ToValidUTF8(name[:min(len(name), 80)], "")
+	return invalid("There is no %s %q: %s", what, name, yamlfile.Suggest(name, known))
+}
+
+// choice reads a query parameter that is empty or one of the known values.
+func (r *request) choice(name string, known ...string) (string, error) {
+	if value := r.http.URL.Query().Get(name); value != "" {
+		return value, oneOf(name, value, known...)
+	}
+	return "", nil
+}
+
+const defaultLimit, maxLimit = 100, 1000
+
+func (r *request) page() (p engine.Page, err error) {
+	query := r.http.URL.Query()
+	p.Limit = defaultLimit
+	if limit := query.Get("limit"); limit != "" {
+		if p.Limit, err = strconv.Atoi(limit); err != nil || p.Limit < 1 {
+			return p, invalid("The limit is a whole number from 1 up, not %.40q.", limit)
+		}
+	}
+	if cursor := query.Get("cursor"); cursor != "" {
+		if p.Cursor, err = strconv.Atoi(cursor); err != nil || p.Cursor < 0 {
+			return p, invalid(`The cursor is the "next" of an earlier answer, not %.40q.`, cursor)
+		}
+	}
+	order, err := r.choice("order", "oldest", "newest")
+	p.Limit, p.Newest = min(p.Limit, maxLimit), order == "newest"
+	return p, err
+}
+
+// list answers with the page that the request asks for.
+func list[T, D any](r *request, fetch func(engine.Page) engine.List[T], document func(T) D) (any, error) {
+	p, err := r.page()
+	if err != nil {
+		return nil, err
+	}
+	return pageOf(fetch(p), document), nil
+}
+
+func pageOf[T, D any](l engine.List[T], document func(T) D) doc.Page[D] {
+	page := doc.Page[D]{Data: each(l.Items, document)}
+	if l.Next != 0 {
+		page.Next = new(strconv.Itoa(l.Next))
+	}
+	return page
+}
+
+// each never returns nil, so that an empty list is [] in JSON.
+func each[T, D any](items []T, document func(T) D) []D {
+	documents := make([]D, len(items))
+	for i, item := range items {
+		documents[i] = document(item)
+	}
+	return documents
+}

@@ -1,0 +1,113 @@
+package control
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/xquare/conformance/internal/engine"
+	doc "github.com/xquare/conformance/mock/control"
+)
+
+// maxWait bounds how long a request for the journal's next entry stays open.
+const maxWait = time.Minute
+
+// listJournal answers at once, unless it is asked to wait and has nothing to show yet.
+func listJournal(r *request) (any, error) {
+	p, pageErr := r.page()
+	match, filterErr := r.journalFilter()
+	if err := cmp.Or(pageErr, filterErr); err != nil {
+		return nil, err
+	}
+	wait, err := doc.ParseDuration(cmp.Or(r.http.URL.Query().Get("wait"), "0s"))
+	if err != nil {
+		return nil, invalid("The wait is not valid: %v.", err)
+	}
+	for timeout := time.After(min(wait, maxWait)); ; {
+		newest, changed, err := r.space.JournalChanged()
+		if err != nil {
+			return nil, err
+		}
+		if p.Cursor > newest && !p.Newest { // from before a restart, when the journal began anew
+			p.Cursor = 0
+		}
+		entries, forgotten := r.space.Journal(match, p)
+		if len(entries.Items) == 0 {
+			select {
+			case <-changed:
+				if !p.Newest {
+					p.Cursor = newest
+				}
+				continue
+			case <-timeout:
+			case <-r.http.Context().Done():
+			}
+		}
+		for _, e := range entries.Items {
+			newest = max(newest, e.Seq)
+		}
+		return doc.JournalPage{Page: pageOf(entries, EntryDoc), Newest: newest, Forgotten: forgotten}, nil
+	}
+}
+
+func (r *request) journalFilter() (func(*engine.Entry) bool, error) {
+	kind, kindErr := r.choice("kind", "call", "attempt", "event", "delivery", "endpoint", "control")
+	disposition, err := r.choice("disposition", "first", "replayed", "guarded", "reused", "in_progress", "not_stored", "unkeyed", "rejected")
+	search := r.http.URL.Query().Get("search")
+	has := func(text string) bool { return strings.Contains(text, search) }
+	return func(e *engine.Entry) bool {
+		switch c, a := e.Call, e.Attempt; {
+		case kind != "" && string(e.Kind) != kind:
+			return false
+		case c != nil:
+			return (disposition == "" || string(c.Disposition) == disposition) && (has(c.Target) || has(c.Key) || has(string(c.Code)))
+		case disposition != "":
+			return false
+		case a != nil:
+			return has(a.DeliveryID) || has(a.EventID) || has(a.EndpointID) || has(string(a.EventType))
+		}
+		return has(e.Note)
+	}, cmp.Or(kindErr, err)
+}
+
+func getEntry(r *request) (any, error) {
+	if seq, err := strconv.Atoi(r.variable("seq")); err == nil && seq > 0 {
+		if found, _ := r.space.Journal(nil, engine.Page{Cursor: seq - 1, Limit: 1}); len(found.Items) == 1 && found.Items[0].Seq == seq {
+			return EntryDoc(found.Items[0]), nil
+		}
+	}
+	return nil, &engine.Refusal{Code: engine.NotFound, Message: fmt.Sprintf("The journal has no entry %.40q, or no longer has it.", r.variable("seq"))}
+}
+
+// EntryDoc words a journal entry as the control API shows it.
+func EntryDoc(e engine.Entry) doc.Entry {
+	d := doc.Entry{Seq: e.Seq, Kind: string(e.Kind), At: timeDoc(e.At), RealAt: timeDoc(e.RealAt), Message: e.Message()}
+	if e.Call != nil {
+		d.Call = callDoc(e.Call)
+	}
+	if a := e.Attempt; a != nil {
+		d.Attempt = &doc.AttemptTrace{
+			Attempt: attemptDoc(a.Attempt), Number: a.Number, DeliveryID: a.DeliveryID, DeliveryStatus: string(a.Delivery),
+			NextAttemptAt: timeDoc(a.NextAttempt), EndpointID: a.EndpointID, URL: a.URL, EventID: a.EventID, EventType: string(a.EventType),
+			RequestHeaders: a.RequestHeader, RequestBody: string(a.RequestBody), AnswerHeaders: a.AnswerHeader, AnswerBody: string(a.AnswerBody),
+		}
+	}
+	return d
+}
+
+func callDoc(c *engine.CallRecord) *doc.Call {
+	d := &doc.Call{
+		Method: c.Method, Path: c.Target, Operation: c.Operation, APIKey: c.APIKey, IdempotencyKey: c.Key,
+		Disposition: string(c.Disposition), Committed: c.Committed, Status: c.Status, Code: string(c.Code), RetryAfter: c.RetryAfter,
+		Body: string(c.Body), Answer: string(c.Answer), Clipped: c.Clipped, TookMS: milliseconds(c.Took),
+	}
+	if f := c.Fault; f != nil {
+		d.Fault = &doc.Strike{ID: f.ID, Action: string(f.Action), When: string(f.When)}
+	}
+	if c.Earlier != nil {
+		d.Earlier = &doc.EarlierCall{Path: c.Earlier.Target, Body: string(c.Earlier.Body), OnlyFormatting: c.OnlyFormattingDiffers()}
+	}
+	return d
+}
