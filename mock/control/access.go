@@ -23,13 +23,17 @@ func (s *Space) APIKeys(ctx context.Context) ([]APIKey, error) {
 }
 
 // RevokeAPIKey makes a key's calls get 401.
-func (s *Space) RevokeAPIKey(ctx context.Context, key string) error { return s.setKey(ctx, key, "revoke") }
+func (s *Space) RevokeAPIKey(ctx context.Context, key string) error {
+	return s.setKey(ctx, key, "revoke")
+}
 
 // BarAPIKey makes a key's calls get 403.
 func (s *Space) BarAPIKey(ctx context.Context, key string) error { return s.setKey(ctx, key, "bar") }
 
 // RestoreAPIKey lets a revoked or barred key in again.
-func (s *Space) RestoreAPIKey(ctx context.Context, key string) error { return s.setKey(ctx, key, "restore") }
+func (s *Space) RestoreAPIKey(ctx context.Context, key string) error {
+	return s.setKey(ctx, key, "restore")
+}
 
 func (s *Space) setKey(ctx context.Context, key, verb string) error {
 	return s.Do(ctx, http.MethodPost, "/api-keys/"+url.PathEscape(key)+"/"+verb, nil, nil)

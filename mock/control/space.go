@@ -61,7 +61,9 @@ func (s *Space) Do(ctx context.Context, method, path string, body, answer any) e
 func (s *Space) Delete(ctx context.Context) error { return s.Do(ctx, http.MethodDelete, "", nil, nil) }
 
 // Reset makes the Space as new. It keeps its id, API keys, speed and seed.
-func (s *Space) Reset(ctx context.Context) error { return s.Do(ctx, http.MethodPost, "/reset", nil, nil) }
+func (s *Space) Reset(ctx context.Context) error {
+	return s.Do(ctx, http.MethodPost, "/reset", nil, nil)
+}
 
 // Clock is a reading of a Space's clock.
 type Clock struct {

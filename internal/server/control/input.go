@@ -24,7 +24,7 @@ func (r *request) decode(into any, required ...string) error {
 	}
 	parsed, err := apispec.ParseJSON(body)
 	if err != nil {
-		return invalid("The body cannot be read: %v.", err)
+		return invalid("The body %v.", err)
 	}
 	fields, ok := parsed.(map[string]any)
 	if !ok {
