@@ -82,7 +82,7 @@ func (t Target) Plan() ([]string, error) {
 	if t.Voucher != "" {
 		plan = append(plan, fmt.Sprintf("take them from the voucher %q, and perhaps record one scan of it", t.Voucher))
 	} else {
-		plan = append(plan, "perhaps record a scan, suspend and reactivate one voucher, and void both at the end, where the profile allows")
+		plan = append(plan, "perhaps record a scan; suspend and reactivate one voucher, and void both at the end, where the profile allows")
 	}
 	if t.ControlURL == "" {
 		return plan, nil
@@ -102,22 +102,26 @@ func checkAddress(flag, address string) error {
 // Run plays every check, and hands over each result as it comes. An error means that the run
 // could not be made, or was interrupted.
 func (t Target) Run(ctx context.Context, each func(Result)) error {
+	return t.run(ctx, slices.Concat(ruleChecks, assumptionChecks), each)
+}
+
+func (t Target) run(ctx context.Context, checks []check, each func(Result)) error {
 	if _, err := t.Plan(); err != nil {
 		return err
 	}
 	own := &account{Target: t, budget: newBudget(maxRequests)}
 	controlled := newBudget(maxControlRequests)
-	defer own.voidVouchers(context.WithoutCancel(ctx))
-	if err := own.prepare(ctx); err != nil {
-		return err
-	}
 	if t.ControlURL != "" {
 		p := &probe{ctx: ctx, account: &account{Target: t, budget: controlled}}
 		if p.control("GET", "/spaces", nil); p.stopped != "" {
 			return errors.New(p.stopped)
 		}
 	}
-	for _, c := range slices.Concat(ruleChecks, assumptionChecks) {
+	defer own.voidVouchers(context.WithoutCancel(ctx))
+	if err := own.prepare(ctx); err != nil {
+		return err
+	}
+	for _, c := range checks {
 		p := &probe{ctx: ctx, account: own}
 		switch needsKey := c.id == "idem.scope" && t.OtherAPIKey == ""; {
 		case t.ControlURL != "" && (c.needsControl || needsKey):
