@@ -52,7 +52,7 @@ type Call struct {
 	KeyOf string `json:"key_of,omitempty"`
 
 	// What an attempt asked for. Content is a digest of the target and the parsed body, and Bytes of
-	// both as they were sent. Target and Body are for readers.
+	// both as they were sent; neither is set if the body broke off. Target and Body are for readers.
 	Target  string `json:"target,omitempty"`
 	Body    string `json:"body,omitempty"`
 	Amount  int64  `json:"amount,omitempty"`

@@ -140,7 +140,9 @@ func (a *action) repeated() bool {
 		return len(a.attempts) > 1
 	}
 	return transient(a.attempts[0].Call) && a.foundOut(a.attempts[0]) ||
-		slices.ContainsFunc(a.triggers, func(t placed) bool { return t.Trigger.Reason == history.Again && t.Trigger.Outcome != "" })
+		slices.ContainsFunc(a.triggers, func(t placed) bool {
+			return t.index > a.attempts[0].index && t.Trigger.Reason == history.Again && t.Trigger.Outcome != "" && t.Trigger.Error == ""
+		})
 }
 
 // waited is the time from an answer to the next attempt. An advance that overlaps it counts whole,

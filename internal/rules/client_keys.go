@@ -135,6 +135,11 @@ func bodyStable(a *action, s *showing) {
 	if later.Call.Body == "" && first.Call.Body != "" {
 		f.Fix = "Give each attempt a fresh reader over the same bytes: a stream is empty the second time."
 	}
+	if first.Call.Content == "" || later.Call.Content == "" {
+		// A starved client may run out of time between its headers and its body.
+		s.suspicions = append(s.suspicions, f)
+		return
+	}
 	s.breaches = append(s.breaches, f)
 }
 

@@ -70,6 +70,10 @@ func triesAgain(a *action, s *showing, trouble func(*history.Call) bool) {
 }
 
 func waitsOutRetryAfter(a *action, s *showing) {
+	// After a restart, the operator's repeat and the client's own recovery may both be at work.
+	if len(a.marked(history.Restarted)) > 0 {
+		return
+	}
 	for i, c := range a.attempts {
 		asked := history.Millis(c.Call.RetryAfter * 1000)
 		if asked == 0 || c.Call.Lost || c.Call.Odd || c.Call.Status != http.StatusTooManyRequests && !inProgress(c.Call) {
