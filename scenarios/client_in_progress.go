@@ -1,0 +1,43 @@
+package scenarios
+
+import "github.com/xquare/conformance/internal/stage/caller"
+
+var inProgressRules = []string{"in-progress", "retry-after", "key-stable", "outcome"}
+
+var _ = client(clientStory{
+	name:  "in-progress-dropped",
+	title: "The connection drops while the request runs on, so the retry gets an in-progress 409.",
+	rules: inProgressRules,
+	drive: runsOn(caller.Drop, caller.Commits),
+})
+
+var _ = client(clientStory{
+	name:  "in-progress-slow",
+	title: "The request outlasts the client's timeout and runs on, so the retry gets an in-progress 409.",
+	rules: inProgressRules,
+	drive: runsOn(caller.Silence, caller.Commits),
+})
+
+var _ = client(clientStory{
+	name:  "in-progress-then-fails",
+	title: "After the in-progress 409 the first request fails, so only the next retry can redeem.",
+	rules: inProgressRules,
+	drive: runsOn(caller.Reset, caller.Fails),
+})
+
+var _ = client(clientStory{
+	name:  "in-progress-twice",
+	title: "A gateway has already passed the request on, and it runs for so long that two attempts get the 409.",
+	rules: inProgressRules,
+	drive: meets(caller.AlreadyRunning(2, caller.Commits)),
+})
+
+// runsOn loses the first attempt's connection while the request really runs. A client that looks
+// the voucher up, and so never meets the 409, then gets it on the first attempt of another action.
+func runsOn(loss caller.Loss, fate caller.Fate) func(*caller.Lane) {
+	return func(l *caller.Lane) {
+		if !l.Redeem(caller.RunsOn(loss, fate)).MetInProgress() {
+			l.Redeem(caller.AlreadyRunning(1, fate))
+		}
+	}
+}

@@ -1,0 +1,70 @@
+package scenarios
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/xquare/conformance/internal/stage/caller"
+)
+
+// retryRules are what a retry shows: that it comes, and comes as the same request.
+var retryRules = []string{"retries", "key-sent", "key-stable", "body-stable", "outcome"}
+
+var (
+	_ = retriedStatus(http.StatusInternalServerError)
+	_ = retriedStatus(http.StatusBadGateway)
+	_ = retriedStatus(http.StatusServiceUnavailable)
+	_ = retriedStatus(http.StatusGatewayTimeout)
+)
+
+func retriedStatus(status int) bool {
+	return client(clientStory{
+		name:  fmt.Sprint("retry-", status),
+		title: fmt.Sprintf("The first attempt gets a %d, and nothing has happened.", status),
+		rules: retryRules,
+		drive: meets(caller.Status(status)),
+	})
+}
+
+var _ = client(clientStory{
+	name:  "retry-uncommon-5xx",
+	title: "Four actions each get a 5xx that lists of statuses tend to leave out.",
+	rules: retryRules,
+	drive: func(l *caller.Lane) {
+		drawn := []int{505, 507, 508, 509, 520, 521, 524, 529, 530}
+		l.RunAll(
+			l.Action(caller.Status(http.StatusNotImplemented)),
+			l.Action(caller.Status(522)),
+			l.Action(caller.Status(599)),
+			l.Action(caller.Status(drawn[l.Rand.IntN(len(drawn))])),
+		)
+	},
+})
+
+var _ = client(clientStory{
+	name:  "retry-twice",
+	title: "Two attempts in a row get a 503.",
+	rules: retryRules,
+	drive: meets(caller.Status(http.StatusServiceUnavailable), caller.Status(http.StatusServiceUnavailable)),
+})
+
+var _ = client(clientStory{
+	name:  "retry-gateway-page",
+	title: "A gateway answers with an HTML page, and then with an empty body.",
+	rules: retryRules,
+	drive: meets(caller.Page(http.StatusBadGateway), caller.Empty(http.StatusServiceUnavailable)),
+})
+
+var _ = client(clientStory{
+	name:  "retry-500-after-commit",
+	title: "The action happens and the answer is a 500 all the same, so the retry meets the redemption guard.",
+	rules: retryRules,
+	drive: meets(caller.FailureAfterCommit()),
+})
+
+var _ = client(clientStory{
+	name:  "retry-504-after-commit",
+	title: "The action happens while a gateway answers 504 in JSON of its own, so the retry gets the replay.",
+	rules: retryRules,
+	drive: meets(caller.GatewayTimeoutAfterCommit()),
+})
