@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/xquare/conformance/internal/console"
 	"github.com/xquare/conformance/internal/version"
 )
 
@@ -43,6 +44,7 @@ func main() { os.Exit(execute()) }
 func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
 	root.SetFlagErrorFunc(flagError)
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:
@@ -50,7 +52,7 @@ func execute() int {
 	case errors.Is(err, errFailed):
 		return 1
 	default:
-		fmt.Fprintln(os.Stderr, "xqconform:", err)
+		fmt.Fprintln(os.Stderr, "xqconform:", console.Safe(err.Error()))
 		return 2
 	}
 }

@@ -160,7 +160,7 @@ func (w Waiver) check(at *yamlfile.Node, scenarios []string) error {
 	case !slices.Contains(rules, w.Rule):
 		return at.At("rule").Errorf("found %s, which is no rule; %s", at.At("rule").Shown(), yamlfile.Suggest(w.Rule, rules))
 	case w.Scenario != "" && scenarios != nil && !slices.Contains(scenarios, w.Scenario):
-		return at.At("scenario").Errorf("found %s, which is no scenario; %s", at.At("scenario").Shown(), yamlfile.Suggest(w.Scenario, scenarios))
+		return at.At("scenario").Errorf("found %s, which is no scenario; %s", at.At("scenario").Shown(), cmp.Or(yamlfile.DidYouMean(w.Scenario, scenarios), "`xqconform list` shows them"))
 	case strings.TrimSpace(w.Reason) == "":
 		return at.At("reason").Errorf("a waiver needs a reason, which the report shows; add one")
 	}

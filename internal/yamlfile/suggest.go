@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -9,6 +10,11 @@ import (
 
 // Suggest words the fix for a name that is not among the known ones: the nearest if one is near, or else all of them.
 func Suggest(name string, known []string) string {
+	return cmp.Or(DidYouMean(name, known), "choose from "+strings.Join(known, ", "))
+}
+
+// DidYouMean asks after the known name nearest to name. It is empty if none is near.
+func DidYouMean(name string, known []string) string {
 	name = strings.ToLower(name[:min(len(name), 100)])
 	// Two slips of the finger, or a third of a long name, still make a misspelling.
 	nearest, least := "", max(2, len(name)/3)+1
@@ -22,8 +28,8 @@ func Suggest(name string, known []string) string {
 			nearest, least = candidate, distance
 		}
 	}
-	if nearest != "" {
-		return fmt.Sprintf("did you mean %q?", nearest)
+	if nearest == "" {
+		return ""
 	}
-	return "choose from " + strings.Join(known, ", ")
+	return fmt.Sprintf("did you mean %q?", nearest)
 }

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/xquare/conformance/internal/console"
+	"github.com/xquare/conformance/internal/harness"
+	"github.com/xquare/conformance/internal/report"
+)
+
+var _ = register(runCommand())
+
+func runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "run",
+		Short: "Judge a vendor, and write the report",
+		Long: `Plays XQUARE against the vendor that the config describes, judges what happened, and writes
+report.json, report.html, report.md and junit.xml.
+
+Exit code 0: no must rule failed. 1: one did, a waiver no longer fails, or --require was not met.
+2: the run could not be made, or was interrupted.`,
+		Example: `  xqconform run
+  xqconform run --require full --out reports/latest
+  xqconform run --rule endpoint.dedupe
+  xqconform run --scenario duplicate --seed 42
+  xqconform run --label '!filler && !outage'
+  xqconform run --remote --config acme.yaml --allow-host staging.acme.example --var TOKEN=... --sign onboarding.key`,
+		Args: cobra.NoArgs,
+	}
+	target, flags := addTargetFlags(command), addRunFlags(command)
+	command.Flags().StringVar(&flags.SignWith, "sign", "", "sign the report with this private key `file`, from keygen")
+	command.RunE = func(command *cobra.Command, _ []string) (err error) {
+		if flags.Target, err = target.parse(); err != nil {
+			return err
+		}
+		return flags.run(command, flags.Config)
+	}
+	return command
+}
+
+// runFlags are those that run and demo share.
+type runFlags struct {
+	harness.Options
+	verbose bool
+}
+
+func addRunFlags(command *cobra.Command) *runFlags {
+	f, flags := &runFlags{}, command.Flags()
+	flags.StringVarP(&f.Out, "out", "o", "xqconform-report", "write the report to this `folder`")
+	flags.Int64Var(&f.Seed, "seed", 0, "repeat the choices of the run that had this `number` (default random)")
+	flags.StringVar((*string)(&f.Require), "require", "", "exit with 1 unless each side earns this `level`: core or full")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show every finding, not only the first few of each rule")
+	complete(command, "require", string(report.Core), string(report.Full))
+	addSelectionFlags(command, &f.Selection)
+	return f
+}
+
+// run judges the vendor of a config file.
+func (f *runFlags) run(command *cobra.Command, config string) error {
+	if !command.Flags().Changed("seed") {
+		f.Seed = rand.Int64N(1e9)
+	} else if f.Seed < 0 || f.Seed >= 1<<53 {
+		return fmt.Errorf("--seed %d is out of range; give a number from 0 to 2^53-1", f.Seed)
+	}
+	if !command.Flags().Changed("require") {
+		f.Require = report.None
+	} else if !slices.Contains([]report.Level{report.None, report.Core, report.Full}, f.Require) {
+		return fmt.Errorf("--require %q is no level; choose core or full", f.Require)
+	}
+	f.Config, f.Command = config, rerunCommand(command)
+	out := console.New(command.OutOrStdout())
+	out.Verbose = f.verbose
+	passed, err := harness.Run(command.Context(), f.Options, out)
+	if err == nil && !passed {
+		return errFailed
+	}
+	return err
+}
+
+// rerunCommand keeps the flags that say whom to judge, and drops those that belong to this one run.
+func rerunCommand(command *cobra.Command) string {
+	dropped := []string{"side", "rule", "scenario", "label", "seed", "require", "out", "sign", "verbose"}
+	words := []string{command.CommandPath()}
+	command.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			switch name, _, _ := strings.Cut(value, "="); {
+			case slices.Contains(dropped, flag.Name):
+			case flag.Name == "var":
+				words = append(words, fmt.Sprintf(`--var %s="$%[1]s"`, name)) // its value is a secret
+			case flag.NoOptDefVal == value:
+				words = append(words, "--"+flag.Name)
+			case flag.NoOptDefVal == "":
+				words = append(words, "--"+flag.Name, shellWord(value))
+			}
+		}
+	})
+	return strings.Join(words, " ")
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:,=@+-]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
