@@ -24,8 +24,8 @@ type Selection struct {
 	Labels []string
 }
 
-// Labels lists all that a label filter sees of a scenario.
-func Labels(s catalog.Scenario) []string {
+// labels lists all that a label filter sees of a scenario.
+func labels(s catalog.Scenario) []string {
 	return slices.Concat([]string{string(s.Side()), string(s.Level())}, s.Labels, s.Rules)
 }
 
@@ -63,12 +63,18 @@ func bySide(side string, _ []catalog.Scenario) (matcher, error) {
 	return func(s catalog.Scenario) bool { return string(s.Side()) == side }, nil
 }
 
-// byRule takes the scenarios written for a rule. A rule that many only watch has its best ones labelled with its id.
 func byRule(id string, _ []catalog.Scenario) (matcher, error) {
 	if known := RuleIDs(); !slices.Contains(known, id) {
 		return nil, fmt.Errorf("--rule %q is no rule; %s", id, yamlfile.Suggest(id, known))
 	}
-	return func(s catalog.Scenario) bool { return slices.Contains(s.Rules, id) || slices.Contains(s.Labels, id) }, nil
+	return tests(id), nil
+}
+
+// tests matches the scenarios written for a rule, and those labelled with its id because they too put it to the test.
+func tests(rule string) matcher {
+	return func(s catalog.Scenario) bool {
+		return slices.Contains(s.Rules, rule) || slices.Contains(s.Labels, rule)
+	}
 }
 
 func byID(pattern string, suite []catalog.Scenario) (matcher, error) {
@@ -99,14 +105,14 @@ func byLabel(expression string, suite []catalog.Scenario) (matcher, error) {
 	// Ginkgo takes an unknown label as merely absent, so a slip after a ! would select everything.
 	known := RuleIDs()
 	for _, s := range suite {
-		known = append(known, Labels(s)...)
+		known = append(known, labels(s)...)
 	}
 	for _, word := range labelWord.FindAllString(expression, -1) {
 		if word[0] != '/' && !slices.Contains(known, strings.ToLower(word)) {
 			return nil, fmt.Errorf("--label %q is no label; %s", word, nearestOr(word, known))
 		}
 	}
-	return func(s catalog.Scenario) bool { return filter(Labels(s)) }, nil
+	return func(s catalog.Scenario) bool { return filter(labels(s)) }, nil
 }
 
 // RuleIDs lists the id of every rule.
