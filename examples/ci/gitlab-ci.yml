@@ -1,0 +1,26 @@
+# Add to .gitlab-ci.yml. It expects this kit in tools/xquare, and xqconform.yaml at the top.
+xqconform-build:
+  stage: build
+  image: golang:1.26
+  variables:
+    GIT_SUBMODULE_STRATEGY: normal
+    CGO_ENABLED: "0" # a static binary runs in any image
+  script:
+    - go build -C tools/xquare -o "$CI_PROJECT_DIR/bin/xqconform" ./cmd/xqconform
+  artifacts:
+    paths: [bin/xqconform]
+    expire_in: 1 day
+
+xquare-conformance:
+  stage: test
+  image: node:22 # the image that your service runs in
+  needs: [xqconform-build]
+  timeout: 20m
+  script:
+    - npm ci # build your service
+    - bin/xqconform run --require core --out xqconform-report
+  artifacts:
+    when: always
+    paths: [xqconform-report]
+    reports:
+      junit: xqconform-report/junit.xml
