@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,9 +12,11 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/xquare/conformance/internal/console"
 	"github.com/xquare/conformance/internal/version"
+	"github.com/xquare/conformance/internal/yamlfile"
 )
 
 var root = &cobra.Command{
@@ -57,6 +60,13 @@ func execute() int {
 	}
 }
 
+// flagError adds the nearest known flag, or where to find them all.
 func flagError(command *cobra.Command, err error) error {
-	return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
+	var hint string
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var known []string
+		command.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, "--"+flag.Name) })
+		hint = yamlfile.DidYouMean("--"+unknown.GetSpecifiedName(), known)
+	}
+	return fmt.Errorf("%w; %s", err, cmp.Or(hint, "see `"+command.CommandPath()+" --help`"))
 }

@@ -50,7 +50,7 @@ func (c *Console) gaps(r *report.Report, verdict rules.Verdict, heading string) 
 			continue
 		}
 		reason := s.Checks[i].Reason
-		if hook := s.Checks[i].Hook; hook != "" {
+		if hook := s.Checks[i].Hook; hook != "" && verdict == rules.Unverified {
 			reason += " (needs: " + hook + ")"
 		}
 		if scenarios[reason] == nil {

@@ -5,6 +5,7 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -32,10 +33,15 @@ type Options struct {
 	Command string
 }
 
+var errInterrupted = errors.New("interrupted")
+
 // Run judges a vendor and writes the report. It reports whether the vendor passed. An error means
 // that the run could not be made, and then Out holds no report, unless ctx ended it: an interrupted
 // run writes what it has.
 func Run(ctx context.Context, opts Options, out *console.Console) (passed bool, err error) {
+	if _, err := os.Stat(opts.Out); err != nil {
+		defer os.Remove(opts.Out) // takes the folder back if it is still empty
+	}
 	if err := render.Prepare(opts.Out); err != nil {
 		return false, err
 	}
@@ -74,7 +80,7 @@ func Run(ctx context.Context, opts Options, out *console.Console) (passed bool, 
 	}
 	out.Results(r, console.Ending{Passed: passed, Required: opts.Require, Page: filepath.Join(opts.Out, render.HTMLFile), Command: opts.Command})
 	if r.Interrupted {
-		return false, errors.New("interrupted")
+		return false, errInterrupted
 	}
 	return passed, nil
 }
