@@ -69,7 +69,7 @@ func TestMembersDeclareThemselves(t *testing.T) {
 		if m.Breaks != "" {
 			rule, _ := catalog.FindRule(m.Breaks)
 			g.Expect(m.Sides()).To(ContainElement(string(rule.Side())), m.Name)
-			g.Expect(m.Earns == Full).To(Equal(rule.Level == catalog.Should), "%s: only a should leaves full standing", m.Name)
+			g.Expect(m.Earns).To(Equal(map[catalog.Level]string{catalog.Should: Full}[rule.Level]), "%s: only a should leaves full standing", m.Name)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package zoo
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -23,7 +24,7 @@ func issueVoucher(code string, amount int64) reply {
 	body := must(json.Marshal(reply{"code": code, "amount": amount}))
 	got := api.do(api.request(http.MethodPost, "/v1/vouchers", "issue-"+code, body))
 	if !got.ok() {
-		check(fmt.Errorf("issuing %s: %d %s %v", code, got.status, got.body, got.err))
+		check(errors.Join(fmt.Errorf("issuing %s: %d %s", code, got.status, got.body), got.err))
 	}
 	return reply{"voucher_code": code}
 }
