@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"reflect"
@@ -16,12 +17,18 @@ import (
 type Trial struct {
 	Subject  string
 	Unbound  bool
+	Untried  bool     // in part or in whole; a note says why
 	Problems []string // the profile and the spec disagree
-	Notes    []string // what could not be tried, or what to keep in mind
+	Notes    []string
 }
 
 func (t *Trial) problem(format string, args ...any) { t.Problems = addOnce(t.Problems, format, args) }
 func (t *Trial) note(format string, args ...any)    { t.Notes = addOnce(t.Notes, format, args) }
+
+func (t *Trial) skip(format string, args ...any) {
+	t.Untried = true
+	t.note(format, args...)
+}
 
 func addOnce(list []string, format string, args []any) []string {
 	if line := fmt.Sprintf(format, args...); !slices.Contains(list, line) {
@@ -52,7 +59,7 @@ func (p *Profile) Check() []Trial {
 // tryRequest sends an Input through NewRequest and Decode, and expects it back.
 func (o *Operation) tryRequest(t *Trial) {
 	if i := slices.IndexFunc(o.inputs, func(i input) bool { return i.path == nil }); i >= 0 {
-		t.note("input %s is computed, so no request could be tried, and xqconform platform cannot make one", o.inputs[i].name)
+		t.skip("input %s is computed, so no request could be tried, and xqconform platform cannot make one", o.inputs[i].name)
 		return
 	}
 	sent := sampleInput(o.Action)
@@ -86,10 +93,48 @@ func (o *Operation) tryAnswer(t *Trial) {
 		value, _ := apispec.ParseJSON(body)
 		found, declared := o.route.CheckAnswer(o.status, value)
 		if !declared {
-			t.note("the spec has no schema for its %d answer, so that was not tried", o.status)
+			t.skip("the spec has no schema for its %d answer, so that was not tried", o.status)
 		}
 		t.record("the answer", value, found)
 	}
+	if o.Action == engine.GetVoucher {
+		t.noteHidden(o.Action, func(res engine.Result) []byte { _, body := o.Answer(res); return body })
+	}
+	if _, body := o.Answer(sampleResult(o.Action, full, sampleTime)); ownRecord(o.Action) == "redemption" && o.Read(body).RedemptionID == "" {
+		t.note("it does not show the redemption's id, by which a vendor matches an answer with its event")
+	}
+}
+
+// noteHidden names the facts that vendors keep their books by, and that make no difference to a
+// body. A fixed value in their place fits the schema just as well.
+func (t *Trial) noteHidden(action engine.Action, body func(engine.Result) []byte) {
+	facts := map[string]func(engine.Result){
+		"the voucher's code":   func(r engine.Result) { r.Voucher.Code += "2" },
+		"the voucher's status": func(r engine.Result) { r.Voucher.Status = otherThan(r.Voucher.Status) },
+	}
+	if ownRecord(action) == "redemption" {
+		facts = map[string]func(engine.Result){
+			"the redemption's id":     func(r engine.Result) { r.Redemption.ID += "2" },
+			"the redemption's amount": func(r engine.Result) { r.Redemption.Amount++ },
+		}
+		if in := sampleInput(action); !bytes.Contains(body(sampleResult(action, in, sampleTime)), []byte(in.VoucherCode+in.SponsorID)) {
+			t.note("it does not show the voucher's code or the sponsor's id")
+		}
+	}
+	for _, fact := range names(facts) {
+		res := sampleResult(action, sampleInput(action), sampleTime)
+		before := body(res)
+		if facts[fact](res); bytes.Equal(before, body(res)) {
+			t.note("it does not show %s", fact)
+		}
+	}
+}
+
+func otherThan(status engine.VoucherStatus) engine.VoucherStatus {
+	if status == engine.Active {
+		return engine.Voided
+	}
+	return engine.Active
 }
 
 func (p *Profile) tryEvent(eventType engine.EventType) Trial {
@@ -104,13 +149,11 @@ func (p *Profile) tryEvent(eventType engine.EventType) Trial {
 		value, _ := apispec.ParseJSON(body)
 		found, described := p.spec.CheckEvent(p.EventName(eventType), value)
 		if !described {
-			t.note("not tried: the spec describes no webhooks")
+			t.skip("the spec describes no webhooks")
 		}
 		t.record("the event", value, found)
-		if !strings.Contains(string(body), in.VoucherCode+in.SponsorID) {
-			t.note("the body does not show whose event it is, by .data.voucher or .data.sponsor")
-		}
 	}
+	t.noteHidden(raisedBy[eventType], func(res engine.Result) []byte { return p.EncodeEvent(eventOf(eventType, res, sampleTime)) })
 	if step := p.EventTimeStep(); step == 0 {
 		t.note("the body shows no time, so a vendor can learn the order of events only from the API")
 	} else if step > time.Millisecond && eventType == engine.VoucherRedeemed {
@@ -143,7 +186,7 @@ func (p *Profile) tryRefusals() Trial {
 		}
 	}
 	if !tried {
-		t.note("not tried: no bound operation declares the schema of an error")
+		t.skip("no bound operation declares the schema of an error")
 	}
 	_, reused := p.Refuse(engine.Refusal{Code: engine.KeyReused})
 	if status, inProgress := p.Refuse(engine.Refusal{Code: engine.InProgress}); p.IsRefusal(engine.KeyReused, status, inProgress) {

@@ -178,6 +178,23 @@ func TestCodesAreLookedUpNotValidated(t *testing.T) {
 	}
 }
 
+func TestCheckNotesFixedValuesInPlaceOfFacts(t *testing.T) {
+	var notes []string
+	for _, trial := range must(overBuiltin(`records: {redemption: '. + {id: "x", amount: 1}', voucher: '. + {status: "active"}'}`)).Check() {
+		for _, note := range trial.Notes {
+			notes = append(notes, strings.Fields(trial.Subject)[0]+": "+note)
+		}
+	}
+	for _, want := range []string{
+		"redeemVoucher: it does not show the redemption's id", "getVoucher: it does not show the voucher's status",
+		"voucher.redeemed: it does not show the redemption's amount", "voucher.voided: it does not show the voucher's status",
+	} {
+		if !strings.Contains(strings.Join(notes, "\n"), want) {
+			t.Errorf("%q is not in %q", want, notes)
+		}
+	}
+}
+
 func TestCheck(t *testing.T) {
 	for _, p := range []*Profile{Builtin(), dialect()} {
 		for _, trial := range p.Check() {

@@ -38,7 +38,7 @@ const (
 	anAmount    = "amount|value|sum|total|cents|minor"
 	aReference  = "ref|receipt|order|external"
 	aLabel      = "label|title|name|description|note|memo"
-	aTime       = "at|time|date|created|occurred|updated"
+	aTime       = "at|time|date|created|occurred|updated|changed|emitted|sent|booked"
 )
 
 // verbs are in the order in which actions get to choose their operation or event.
@@ -131,11 +131,11 @@ func guessLeaf(path []string, own, root string) string {
 		record = holder
 	}
 	switch {
-	case says(name, "currency"):
+	case says(name, "currency"), own == "voucher" && says(above, aRedemption+"|"+aSponsor):
 		return ""
 	case says(above+" "+name, "balance|remaining|left|available|allowance"):
 		return root + "." + holder + map[string]string{"voucher": ".balance", "sponsor": ".allowance"}[holder]
-	case says(name, aRedemption) && says(name, "id") && own == "redemption", name == "id" && record != holder:
+	case says(name, aRedemption) && says(name, "id") && own == "redemption", (name == "id" || name == "uid") && record != holder:
 		return root + "." + record + ".id"
 	case says(name, "id|code|number|serial") && (record == holder || says(name, aVoucher+"|"+aSponsor+"|code")), says(name, aVoucher) && !strings.Contains(name, " "):
 		return root + "." + holder + identity
@@ -187,10 +187,12 @@ func guessErrorLeaf(path []string, sample any) string {
 func shape(sample any, path []string, guess func(path []string, sample any) string) string {
 	indent := strings.Repeat("  ", len(path))
 	object, isObject := sample.(map[string]any)
-	if list, ok := sample.([]any); ok && len(list) > 0 && len(path) > 0 && says(words(path[0]), "error") {
+	if list, ok := sample.([]any); ok && len(list) > 0 && len(path) > 0 && says(words(path[0]), "error|problem") {
 		return "[" + shape(list[0], path, guess) + "]"
 	}
-	if _, isList := sample.([]any); len(path) > 0 && !isList && (!isObject || len(object) == 0) {
+	if _, isList := sample.([]any); isList && len(path) > 0 && says(words(path[len(path)-1]), aRedemption) {
+		return "(.redemptions // [])"
+	} else if len(path) > 0 && !isList && (!isObject || len(object) == 0) {
 		if expression := guess(path, sample); expression != "" {
 			return expression
 		}
