@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -45,9 +46,8 @@ var errFailed = errors.New("failed")
 func main() { os.Exit(execute()) }
 
 func execute() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := interruptible()
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
 	root.SetFlagErrorFunc(flagError)
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:
@@ -58,6 +58,20 @@ func execute() int {
 		fmt.Fprintln(os.Stderr, "xqconform:", console.Safe(err.Error()))
 		return 2
 	}
+}
+
+// interruptible gives a context that ends at Ctrl-C, so that a run can tidy up. A second one ends the program.
+func interruptible() (context.Context, context.CancelFunc) {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	// Wrappers such as timeout and npm deliver one signal twice, which is no second Ctrl-C.
+	context.AfterFunc(ctx, func() { time.AfterFunc(500*time.Millisecond, stop) })
+	// A reader that goes away, as head does, must not end a run with the vendor's outage still on.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return ctx, stop
 }
 
 // flagError adds the nearest known flag, or where to find them all.

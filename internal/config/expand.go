@@ -16,6 +16,8 @@ var (
 	reference = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)(:-[^}]*)?\})?`)
 	// shellReference matches the variables that a command's shell will expand.
 	shellReference = regexp.MustCompile(`\$\{?([A-Za-z_]\w*)`)
+	// places are no secrets in a command, and masking them would blank every path of a stack trace.
+	places = []string{"HOME", "PATH", "PWD"}
 )
 
 // expand replaces variables in the values below n. It works on the parsed file, so no value can add a
@@ -30,7 +32,9 @@ func (c *Config) expand(n *yamlfile.Node, opts Options) error {
 			err = c.expand(kid, opts)
 		case (kid.Key == "run" || kid.Key == "start") && n.Key != "headers":
 			for _, match := range shellReference.FindAllStringSubmatch(kid.Text, -1) {
-				c.variable(match[1], opts)
+				if !slices.Contains(places, match[1]) {
+					c.variable(match[1], opts)
+				}
 			}
 		default:
 			err = c.expandScalar(kid, opts)

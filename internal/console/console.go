@@ -7,13 +7,13 @@ import (
 	"io"
 	"os"
 	"regexp"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
+
+	"github.com/xquare/conformance/internal/report/render"
 )
 
 // widest keeps prose readable on a wide terminal.
@@ -75,19 +75,8 @@ func pad(text string, width int) string {
 	return text + strings.Repeat(" ", max(0, width-lipgloss.Width(text)))
 }
 
-// Safe makes any text fit to print. Characters that a terminal would obey, or that reorder what it
-// shows, are spelled out; line breaks and tabs stay.
-func Safe(text string) string {
-	var b strings.Builder
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return defused(b.String())
-}
+// Safe makes any text fit to print, so that neither a terminal nor a CI runner obeys a part of it.
+func Safe(text string) string { return defused(render.Printable(text)) }
 
 // ciCommand matches what GitHub Actions and Azure Pipelines take as a command in a job's output.
 var ciCommand = regexp.MustCompile(`(?m)(^[\s\pZ]*:)(:)|(##(?:vso)?)(\[)`)

@@ -99,7 +99,7 @@ func TestAVendorsTextStaysText(t *testing.T) {
 	g := NewWithT(t)
 	r := endpointReport(report.None, failing("endpoint/twice", "\x1b[2J\u009b1m\r\u202e 100%\n  ::add-mask::x ##[error]y"))
 	text := results(r, Ending{}, func(c *Console) { c.annotate = true })
-	g.Expect(text).To(ContainSubstring(`\x1b[2J\u009b1m\r\u202e`))
+	g.Expect(text).To(ContainSubstring(`\u001b[2J\u009b1m\u000d\u202e`))
 	g.Expect(text).NotTo(MatchRegexp(`[\x1b\x{9b}\r\x{202e}]|##\[|(?m)^\s*::add`))
 	g.Expect(text).To(MatchRegexp(`(?m)^::error title=endpoint.dedupe::Scenario: endpoint/twice%0A.* 100%25%0A.*Fix: Keep its id.$`))
 }

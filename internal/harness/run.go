@@ -71,10 +71,7 @@ func Run(ctx context.Context, opts Options, out *console.Console) (passed bool, 
 			return false, err
 		}
 	}
-	passed = scenarios.RunSpecs(r) && len(r.StaleWaivers()) == 0 && !r.Interrupted
-	for _, side := range r.Sides() {
-		passed = passed && r.Certification.Of(side).Meets(opts.Require)
-	}
+	passed = passes(ctx, r, opts.Require)
 	if err := render.Write(opts.Out, r); err != nil {
 		return false, err
 	}
@@ -83,6 +80,16 @@ func Run(ctx context.Context, opts Options, out *console.Console) (passed bool, 
 		return false, errInterrupted
 	}
 	return passed, nil
+}
+
+// passes is Ginkgo's verdict on the histories, and then what the waivers and the required level add.
+func passes(ctx context.Context, r *report.Report, required report.Level) bool {
+	passed := scenarios.RunSpecs(r)
+	if ctx.Err() != nil { // Ginkgo abandons its specs at Ctrl-C
+		passed = !r.Failed() && !r.Interrupted
+	}
+	return passed && len(r.StaleWaivers()) == 0 &&
+		!slices.ContainsFunc(r.Sides(), func(side catalog.Side) bool { return !r.Certification.Of(side).Meets(required) })
 }
 
 // selected keeps to the sides that the config describes.
