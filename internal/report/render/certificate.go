@@ -116,7 +116,7 @@ func ruleIDs(r *report.Report, side catalog.Side, level catalog.Level, verdicts 
 func counts(r *report.Report, side catalog.Side) string {
 	ran := 0
 	for _, s := range r.Scenarios {
-		if s.Side() == side {
+		if s.Side() == side && s.Verdict != rules.NotApplicable {
 			ran++
 		}
 	}
@@ -156,7 +156,7 @@ func limits(r *report.Report, verdict rules.Verdict) []limit {
 		for _, s := range r.Scenarios {
 			for _, c := range s.Checks {
 				if s.Level == level && !c.Watched && c.Verdict == verdict {
-					add(s.ID, c.Reason, c.Hook)
+					add(s.ID, c.Reason, pick(verdict == rules.Unverified, c.Hook, ""))
 				}
 			}
 		}

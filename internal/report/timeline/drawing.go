@@ -59,6 +59,8 @@ const (
 	noteHeight = 17
 	noteLines  = 4
 	gutter     = 10
+	stride     = 40  // from one box to the next, where they stand in different rows
+	pause      = 250 // milliseconds that show as a gap
 	// charWidth is an upper bound for the style sheet's 11-pixel type.
 	charWidth = 6.8
 )
@@ -73,33 +75,26 @@ func Draw(h history.History, flagged []int) *Drawing {
 	if len(rows) == 0 {
 		return nil
 	}
-	lefts, rights := d.place(all, h[0].At)
+	lefts, next := d.place(all, origin(h))
 	for i, row := range rows {
-		row.Y, row.Detail = d.Top+i*rowHeight+rowHeight/2-4, clip(row.Detail, 26)
+		row.Y, row.Detail = d.Top+i*rowHeight+rowHeight/2, clip(row.Detail, 26)
 		d.Rows = append(d.Rows, row)
 	}
-	d.Bottom = d.Top + len(rows)*rowHeight
+	d.Bottom = d.Top + len(rows)*rowHeight + 4
 	d.Height = d.Bottom + 24
 
 	boxes, notes := d.Boxes, d.Notes
 	for i, m := range all {
-		last := i
-		for last+1 < len(all) && all[last+1].at < m.until {
-			last++
+		// reach is where the first moment after this one's end stands, if any began meanwhile.
+		reach := 0
+		for j := i + 1; j < len(all) && all[j].at < m.until; j++ {
+			reach = next[j]
 		}
 		if m.row == (Row{}) {
-			notes[0].Span = rights[last] - lefts[i]
-			if last == i {
-				notes[0].Span = 0
-			}
-			notes = notes[1:]
-			continue
+			notes[0].Span, notes = max(reach-lefts[i], 0), notes[1:]
+		} else {
+			boxes[0].Y, boxes[0].Tail, boxes = d.Rows[slices.Index(rows, m.row)].Y, reach, boxes[1:]
 		}
-		boxes[0].Y = d.Rows[slices.Index(rows, m.row)].Y
-		if last > i {
-			boxes[0].Tail = rights[last]
-		}
-		boxes = boxes[1:]
 	}
 	return d
 }
@@ -117,37 +112,36 @@ func rowsOf(all []moment) []Row {
 	return rows
 }
 
-// place gives each moment its stretch from left to right, and returns the edges.
-func (d *Drawing) place(all []moment, start history.Millis) (lefts, rights []int) {
+// place moves each moment to the right of the one before, and clear of the last box in its own row.
+// It returns where each begins, and where the next one does.
+func (d *Drawing) place(all []moment, zero history.Millis) (lefts, next []int) {
 	x, tickEnd := gutter, 0
+	rowEnds := map[Row]int{}
 	var noteEnds [noteLines]int
 	for i, m := range all {
-		if i > 0 && m.at-all[i-1].at >= 250 {
-			x += 2 * gutter // a pause shows as a gap
-		}
-		width := 0
 		if m.row == (Row{}) {
+			x = max(x, d.Width, slices.Min(noteEnds[:])) // its line crosses every row
 			line := slices.IndexFunc(noteEnds[:], func(end int) bool { return end <= x })
-			if line < 0 {
-				x = slices.Min(noteEnds[:])
-				line = slices.Index(noteEnds[:], x)
-			}
 			note := Note{X: x, Y: (line + 1) * noteHeight, Text: clip(m.text, 110)}
 			noteEnds[line] = x + textWidth(note.Text)*9/10 + 2*gutter // proportional type is narrower
-			d.Notes, d.Top = append(d.Notes, note), max(d.Top, note.Y+gutter)
-		} else {
-			box := boxOf(m, x)
-			d.Boxes, width = append(d.Boxes, box), box.Width
-			if x >= tickEnd {
-				tick := Tick{x, Seconds(m.at - start)}
-				d.Ticks, tickEnd = append(d.Ticks, tick), x+textWidth(tick.Text)+gutter
-			}
+			d.Notes, d.Top = append(d.Notes, note), max(d.Top, note.Y+gutter/2)
+			lefts, x = append(lefts, x), x+gutter
+			continue
 		}
-		lefts, rights = append(lefts, x), append(rights, x+width)
-		x += width + gutter
+		if i > 0 && m.at-all[i-1].at >= pause {
+			x += 2 * gutter
+		}
+		box := boxOf(m, max(x, rowEnds[m.row]))
+		rowEnds[m.row] = box.X + box.Width + gutter
+		d.Boxes, d.Width = append(d.Boxes, box), max(d.Width, rowEnds[m.row])
+		if box.X >= tickEnd {
+			tick := Tick{box.X, seconds(m.at - zero)}
+			d.Ticks, tickEnd = append(d.Ticks, tick), box.X+textWidth(tick.Text)+gutter
+		}
+		lefts, x = append(lefts, box.X), box.X+min(box.Width+gutter, stride)
 	}
-	d.Width = max(x, tickEnd, slices.Max(noteEnds[:]))
-	return lefts, rights
+	d.Width = max(d.Width, tickEnd, slices.Max(noteEnds[:]))
+	return lefts, append(slices.Clone(lefts[1:]), d.Width)
 }
 
 func boxOf(m moment, x int) Box {

@@ -16,7 +16,7 @@ import (
 // Step is one entry of a history, for a reader.
 type Step struct {
 	Index   int
-	Time    string // since the history began
+	Time    string // since the first request
 	Text    string
 	Flagged bool // a finding points at it
 	Raw     []Raw
@@ -27,18 +27,25 @@ type Raw struct{ Title, Text string }
 
 // Steps words each entry. flagged are the indexes that findings point at.
 func Steps(h history.History, flagged []int) []Step {
-	n := namesOf(h)
+	n, zero := namesOf(h), origin(h)
 	steps := make([]Step, len(h))
 	for i, e := range h {
 		steps[i] = Step{
-			Index: i, Time: Seconds(e.At - h[0].At), Text: n.sentence(e), Flagged: slices.Contains(flagged, i), Raw: raws(e),
+			Index: i, Time: seconds(e.At - zero), Text: n.sentence(e), Flagged: slices.Contains(flagged, i), Raw: raws(e),
 		}
 	}
 	return steps
 }
 
-// Seconds writes a length of real time.
-func Seconds(m history.Millis) string { return fmt.Sprintf("%.3f s", m.Duration().Seconds()) }
+// origin is the time of the first request, from which findings count too.
+func origin(h history.History) history.Millis {
+	if len(h) == 0 {
+		return 0
+	}
+	return h[max(0, slices.IndexFunc(h, func(e history.Entry) bool { return e.Attempt != nil || e.Call != nil }))].At
+}
+
+func seconds(m history.Millis) string { return fmt.Sprintf("%.3f s", m.Duration().Seconds()) }
 
 // ordinals numbers ids from 1 in the order of their first use, since the ids are too long to compare by eye.
 type ordinals map[string]int

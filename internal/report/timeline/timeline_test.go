@@ -15,12 +15,12 @@ func attempt(event string, at, until history.Millis, status int) history.Entry {
 // told lists the boxes from left to right, each with the label of its row.
 func told(t *testing.T, d *Drawing) []string {
 	var boxes []string
-	edge := 0
+	left, edges := 0, map[int]int{}
 	for _, b := range d.Boxes {
-		if b.X < edge || b.X+b.Width > d.Width {
-			t.Errorf("%q overlaps its neighbour or the edge", b.Text)
+		if b.X <= left || b.X < edges[b.Y] || b.X+b.Width > d.Width {
+			t.Errorf("%q is out of order, or overlaps its neighbour or the edge", b.Text)
 		}
-		edge = b.X + b.Width
+		left, edges[b.Y] = b.X, b.X+b.Width
 		row := d.Rows[slices.IndexFunc(d.Rows, func(r Row) bool { return r.Y == b.Y })]
 		boxes = append(boxes, row.Label+": "+b.Text+aside(b.Detail, when(b.Flagged, "flagged", "")))
 	}
@@ -42,10 +42,10 @@ func TestAnEndpointsHistory(t *testing.T) {
 	if got := told(t, d); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
-	if note, lost := d.Notes[0], d.Boxes[1]; note.Text != "Something new." || note.X+note.Span != lost.X+lost.Width {
+	if note, lost := d.Notes[0], d.Boxes[1]; note.Text != "Something new." || note.X > lost.X || note.X+note.Span != d.Boxes[2].X {
 		t.Errorf("the note %+v does not span the attempt %+v", note, lost)
 	}
-	if step := Steps(h, nil)[8]; step.Time != "0.500 s" || step.Text != "Event 1 is sent: 200 after 10 ms." {
+	if step := Steps(h, nil)[8]; step.Time != "0.490 s" || step.Text != "Event 1 is sent: 200 after 10 ms." {
 		t.Errorf("got %+v", step)
 	}
 }
