@@ -31,7 +31,8 @@ func TestAFaultOfEachFamilyFailsUnderItsRule(t *testing.T) {
 		members = append(members, m)
 	}
 	sideBySide(t, len(members), members, nameOf, func(t *testing.T, m Member) {
-		r := judge(t, m, false, "--scenario", families[m.Name])
+		r := demo(t, "--fault", m.Name, "--scenario", families[m.Name])
+		r.hold(t, m, m.Sides(), false)
 		NewWithT(t).Expect(r.output).To(ContainSubstring(m.Story))
 	})
 }
@@ -75,7 +76,6 @@ func TestMembersDeclareThemselves(t *testing.T) {
 }
 
 func TestEveryConfigLoads(t *testing.T) {
-	t.Setenv(programVariable, "")
 	for _, name := range append(Names(), Example) {
 		path := must(Install(t.TempDir(), name, "verb"))
 		_, err := config.Load(path, config.Options{})
@@ -100,7 +100,7 @@ func benchmarkSuite(b *testing.B, side string) {
 	program()
 	var took, cpu float64
 	for b.Loop() {
-		r := demo(b, "--side", side)
+		r := run(b, Example, "--side", side)
 		r.hold(b, example, nil, false)
 		took, cpu = took+r.took.Seconds(), cpu+r.cpu.Seconds()
 	}

@@ -21,7 +21,12 @@ import (
 
 var scratch string
 
+const vendorVerb = "vendor"
+
 func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == vendorVerb {
+		os.Exit(Run(os.Args[2:]))
+	}
 	scratch = must(os.MkdirTemp("", "zoo-"))
 	defer os.RemoveAll(scratch)
 	m.Run()
@@ -39,7 +44,7 @@ var program = sync.OnceValue(func() string {
 	return path
 })
 
-// trial is one run of the demo.
+// trial is one run of the harness.
 type trial struct {
 	command, output string
 	exit            int
@@ -53,8 +58,23 @@ type trial struct {
 // demo runs in an empty folder.
 func demo(t testing.TB, args ...string) trial {
 	t.Helper()
+	return xqconform(t, t.TempDir(), append([]string{"demo"}, args...))
+}
+
+// run does what demo --fault does, but with this test binary as the vendor. It starts in a fraction
+// of xqconform's time, and a client's command is started hundreds of times.
+func run(t testing.TB, name string, args ...string) trial {
+	t.Helper()
 	dir := t.TempDir()
-	cmd := exec.Command(program(), append([]string{"demo", "--out", "report"}, args...)...)
+	must(Install(dir, name, vendorVerb))
+	r := xqconform(t, dir, append([]string{"run"}, args...))
+	r.command = strings.Join(append([]string{"xqconform demo --fault", name}, args...), " ")
+	return r
+}
+
+func xqconform(t testing.TB, dir string, args []string) trial {
+	t.Helper()
+	cmd := exec.Command(program(), append(args, "--out", "report")...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "NO_COLOR=1")
 
 	// An interrupt, unlike a kill, lets a stuck harness stop its vendor.
@@ -71,7 +91,7 @@ func demo(t testing.TB, args ...string) trial {
 
 	state := cmd.ProcessState
 	result := trial{
-		command: "xqconform demo " + strings.Join(args, " "), output: output.String(), exit: state.ExitCode(),
+		command: "xqconform " + strings.Join(args, " "), output: output.String(), exit: state.ExitCode(),
 		took: time.Since(began), cpu: state.UserTime() + state.SystemTime(),
 	}
 	if report, err := os.ReadFile(filepath.Join(dir, "report", "report.json")); err == nil {
@@ -135,11 +155,10 @@ func (r trial) objections(m Member, sides []string, whole bool) (all []string) {
 // judge runs the whole suite against a member, or only the scenarios of the rule that it breaks.
 func judge(t *testing.T, m Member, whole bool, args ...string) trial {
 	t.Helper()
-	args = append([]string{"--fault", m.Name}, args...)
 	if rule := cmp.Or(m.Breaks, m.Spoils); !whole && rule != "" {
 		args = append(args, "--rule", rule)
 	}
-	r := demo(t, args...)
+	r := run(t, m.Name, args...)
 	t.Logf("%s took %.1f s, and %.1f s of CPU", m.Name, r.took.Seconds(), r.cpu.Seconds())
 	r.hold(t, m, m.Sides(), whole)
 	return r
@@ -166,4 +185,4 @@ func sideBySide[T any](t *testing.T, width int, cases []T, name func(T) string, 
 	all.Wait()
 }
 
-func nameOf(m Member) string { return m.Name }
+func nameOf(m Member) string { return m.Sides()[0] + "/" + m.Name }

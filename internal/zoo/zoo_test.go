@@ -68,7 +68,7 @@ func TestFalseAlarms(t *testing.T) {
 func campaign(t *testing.T, turns []Member) {
 	var mu sync.Mutex
 	var made, alarms, short int
-	sideBySide(t, *width, turns, nameOf, func(t *testing.T, m Member) {
+	sideBySide(t, *width, turns, func(m Member) string { return m.Name }, func(t *testing.T, m Member) {
 		r := judge(t, m, true, "--seed", strconv.Itoa(rand.IntN(1e9)))
 		mu.Lock()
 		defer mu.Unlock()
