@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/xquare/conformance/internal/books"
 	"github.com/xquare/conformance/internal/engine"
@@ -66,17 +67,26 @@ func (l *Lane) NeedStatus() {
 	}
 }
 
+// NeedMilliseconds ends a scenario that the profile's times are too coarse for.
+func (l *Lane) NeedMilliseconds() {
+	if step := l.Stage.Profile.EventTimeStep(); step == 0 || step > time.Millisecond {
+		l.Stop(history.Gap{Reason: "The profile's events are not dated to the millisecond.", Hook: "profile"})
+	}
+}
+
+// NeedSignatures ends a scenario about signatures if the profile has none.
+func (l *Lane) NeedSignatures() {
+	if !l.Stage.Profile.Signed() {
+		l.Stop(history.Gap{Reason: "The profile's deliveries are not signed.", Hook: "profile"})
+	}
+}
+
 // Settle retries what is owed, and waits with the other lanes until the vendor's books can be judged.
 func (l *Lane) Settle() {
 	l.Finish()
 	if !l.settled.Load() && len(l.side.keeps) > 0 {
 		l.meet(stepWatch)
 	}
-}
-
-// Right reports whether the books of each subject were right when last read.
-func (l *Lane) Right() bool {
-	return !slices.ContainsFunc(l.judged(), func(s *Subject) bool { return s.wrong() })
 }
 
 // judged are the subjects whose books matter.

@@ -149,7 +149,8 @@ func (s *Subject) behind() bool {
 	return diff.Behind() && !s.refused
 }
 
-func (s *Subject) wrong() bool {
+// Wrong reports books that were wrong at the last look, though every event had been accepted.
+func (s *Subject) Wrong() bool {
 	diff := s.diff()
 	s.mu.Lock()
 	defer s.mu.Unlock()

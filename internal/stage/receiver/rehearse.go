@@ -25,7 +25,7 @@ type Outcome struct {
 
 // Rehearse plays the takes side by side, sharing one restart and one watch. It gives up at the
 // deadline, and then returns nil. Call it only after Settle, when the other lanes have ended.
-func (l *Lane) Rehearse(deadline time.Time, spec Spec, takes []Take) []Outcome {
+func (l *Lane) Rehearse(deadline time.Time, takes []Take) []Outcome {
 	s := l.side
 	l.meet(stepGather)
 	ctx, cancel := context.WithDeadline(l.Context(), deadline)
@@ -40,7 +40,7 @@ func (l *Lane) Rehearse(deadline time.Time, spec Spec, takes []Take) []Outcome {
 		}
 	}
 	begin := func(i int) {
-		vouchers[i] = lanes[i].Voucher(spec)
+		vouchers[i] = lanes[i].Voucher(Spec{})
 		takes[i].Before(lanes[i], vouchers[i])
 	}
 	l.Together(len(takes), func(i int) {
@@ -69,7 +69,7 @@ func (l *Lane) Rehearse(deadline time.Time, spec Spec, takes []Take) []Outcome {
 	outcomes := make([]Outcome, len(takes))
 	for i, lane := range lanes {
 		if lane.Context().Err() == nil {
-			outcomes[i] = Outcome{Wrong: vouchers[i].wrong(), subject: vouchers[i].ID, history: lane.History()}
+			outcomes[i] = Outcome{Wrong: vouchers[i].Wrong(), subject: vouchers[i].ID, history: lane.History()}
 		}
 	}
 	return outcomes

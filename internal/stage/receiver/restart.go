@@ -58,10 +58,18 @@ func (s *Side) restart(ctx context.Context, lanes []*Lane) error {
 // killStream is how many events each voucher may send before the kill takes hold.
 const killStream = 6
 
-// KillUnderLoad streams events of the vouchers, out of step with one another, and kills the vendor on
+// KillUnderLoad streams events of fresh vouchers, out of step with one another, and kills the vendor on
 // receipt of the first 2xx. Requests are then at every stage of their work. Retries are left owed,
 // and an event that had its 2xx is never sent again.
 func (l *Lane) KillUnderLoad(vouchers []*Subject) {
+	firsts := make([]*Delivery, len(vouchers))
+	l.Together(len(vouchers), func(i int) {
+		events := Present(vouchers[i].Issued, vouchers[i].Change())
+		l.Deliver(events[:len(events)-1]...)
+		firsts[i] = events[len(events)-1]
+	})
+	// A queue should be idle, so that its worker is on these events when the kill comes.
+	l.must(l.side.drain(l.Context()))
 	l.meet(stepGather)
 	latency := time.Duration(l.latency.Load())
 	beat := latency
@@ -85,7 +93,7 @@ func (l *Lane) KillUnderLoad(vouchers []*Subject) {
 			}
 		}()
 		l.Sleep(beat * time.Duration(i) / time.Duration(len(vouchers)))
-		l.stream(vouchers[i], beat, strike, back)
+		l.stream(firsts[i], beat, strike, back)
 	})
 	l.setTrouble("")
 	if l.unsure != nil {
@@ -93,17 +101,15 @@ func (l *Lane) KillUnderLoad(vouchers []*Subject) {
 	}
 }
 
-func (l *Lane) stream(v *Subject, beat time.Duration, strike func(), back <-chan struct{}) {
-	for range killStream {
+func (l *Lane) stream(d *Delivery, beat time.Duration, strike func(), back <-chan struct{}) {
+	for sent := 1; d != nil; d, sent = d.Subject.Change(), sent+1 {
 		next := time.After(beat)
-		d := v.Change()
-		if d == nil {
-			return
-		}
 		if l.Offer(d); d.accepted.IsZero() {
 			return
 		}
-		strike()
+		if strike(); sent == killStream {
+			return
+		}
 		select {
 		case <-back:
 			return

@@ -1,0 +1,56 @@
+package scenarios
+
+import (
+	"time"
+
+	"github.com/xquare/conformance/internal/engine"
+	"github.com/xquare/conformance/internal/stage/receiver"
+)
+
+var _ = endpoint(endpointStory{
+	name:  "clean",
+	title: "Nothing goes wrong: a signed event is accepted.",
+	rules: []string{"accepts"},
+})
+
+var _ = endpoint(endpointStory{
+	name:  "whole-life",
+	title: "A voucher's events arrive once each, in turn, from its issue to its voiding.",
+	rules: []string{"accepts", "distinct"},
+	drive: func(l *receiver.Lane) { l.Deliver(life(l.Voucher(receiver.Spec{}))...) },
+})
+
+// lastRetry is the age of an event at its 8th attempt, if every wait ran 10 % long.
+const lastRetry = 49*time.Hour + 5*time.Minute
+
+var _ = endpoint(endpointStory{
+	name:  "old-event",
+	title: "Events arrive for the first time, freshly signed, 49 hours after they happened.",
+	rules: []string{"accepts", "no-loss"},
+	// A vendor may think an old event's voucher gone.
+	exposes: []string{"not-gone"},
+	drive: func(l *receiver.Lane) {
+		l.Deliver(l.OnePerType(receiver.Spec{Age: lastRetry})...)
+	},
+})
+
+var texts = []struct{ about, text string }{
+	{"accents", "Crème brûlée, Łódź, Straße, e\u0301"},
+	{"right-to-left text", "قسيمة هدية שובר \u200f42"},
+	{"emoji and Chinese", "🎁 礼品券 👩\u200d👩\u200d👧"},
+	{"quotes and markup", `O'Brien "50%" \ <b>&amp;</b> $1 ? %s {}`},
+	{"line breaks", "one\ntwo\tthree\u2028four "},
+}
+
+var _ = endpoint(endpointStory{
+	name:  "any-text",
+	title: "Labels and references hold accents, right-to-left text, emoji, quotes and line breaks.",
+	rules: []string{"accepts"},
+	drive: func(l *receiver.Lane) {
+		l.Together(len(texts), func(i int) {
+			v, about := l.Voucher(receiver.Spec{Label: texts[i].text}), texts[i].about+" in its text"
+			redemption := v.RedeemAs(engine.Input{Amount: 250 + int64(i), Reference: texts[i].text + v.ID})
+			l.Deliver(v.Issued.Bearing(about), redemption.Bearing(about).InTwoPackets(), v.Follow().Bearing(about))
+		})
+	},
+})

@@ -1,0 +1,43 @@
+package scenarios
+
+import (
+	"slices"
+
+	"github.com/xquare/conformance/internal/stage/receiver"
+)
+
+var _ = endpoint(endpointStory{
+	name:  "gone-never",
+	title: "Events come for a voucher that is voided, and for one that the vendor has not heard of. The endpoint is still in service.",
+	rules: []string{"not-gone"},
+	drive: func(l *receiver.Lane) {
+		voided := life(l.Voucher(receiver.Spec{}))
+		last := len(voided) - 1
+		l.Deliver(slices.Concat(voided[:min(1, last)], voided[last:], voided[min(1, last):last])...)
+		l.Deliver(voided[last])
+
+		unknown := life(l.Voucher(receiver.Spec{}))
+		l.Deliver(slices.Concat(unknown[1:], unknown[:1])...)
+	},
+})
+
+var _ = endpoint(endpointStory{
+	name:  "gone-pause-resume",
+	title: "An injected 410 pauses the endpoint. Events go on and nothing is sent; it is resumed, and the failed deliveries are resent.",
+	rules: []string{"not-gone", "accepts", "distinct"},
+	drive: func(l *receiver.Lane) {
+		v := known(l, l.Voucher(receiver.Spec{}))
+		connection := l.Connect(v)
+		missed := changes(v, 1)
+		if len(missed) == 0 {
+			l.Skip("The endpoint takes no event that follows voucher.issued.")
+		}
+		connection.ExpectPaused()
+		missed = append(missed, v.Change(), v.Follow())
+		connection.ExpectPaused()
+		connection.Resume(missed...)
+		for _, d := range missed {
+			l.Deliver(d)
+		}
+	},
+})

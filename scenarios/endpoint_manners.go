@@ -1,0 +1,78 @@
+package scenarios
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/xquare/conformance/internal/engine"
+	"github.com/xquare/conformance/internal/profile"
+	"github.com/xquare/conformance/internal/stage/receiver"
+)
+
+var _ = endpoint(endpointStory{
+	name:  "prompt-answers",
+	title: "An event of each type is answered in good time.",
+	rules: []string{"fast"},
+	drive: func(l *receiver.Lane) { l.EachType(func(d *receiver.Delivery) { l.Deliver(d) }) },
+})
+
+var _ = endpoint(endpointStory{
+	name:  "retry-after",
+	title: "Overlapping copies and an early event invite the vendor to ask for a retry.",
+	rules: []string{"retry-after"},
+	drive: func(l *receiver.Lane) {
+		v := l.Voucher(receiver.Spec{})
+		l.Burst(slices.Repeat([]*receiver.Delivery{v.Change(), v.Issued}, 4)...)
+	},
+})
+
+// unusual are the departures from today's events. Each makes one of a voucher's next event.
+var unusual = []func(*receiver.Subject) *receiver.Delivery{
+	func(v *receiver.Subject) *receiver.Delivery {
+		return v.Change().WithField("an unknown field in each object", "added_later", map[string]any{"list": []any{1, "two", nil}})
+	},
+	withTimes("times in whole seconds", "2006-01-02T15:04:05Z07:00"),
+	withTimes("times with six decimals", "2006-01-02T15:04:05.000000Z07:00"),
+	withTimes("times with nine decimals", "2006-01-02T15:04:05.000000000Z07:00"),
+	func(v *receiver.Subject) *receiver.Delivery {
+		metadata := `{"receipt":"` + strings.Repeat("0123456789", 30_000) + `"}`
+		return v.RedeemAs(engine.Input{Amount: 300, Metadata: []byte(metadata)}).Unusual("300 kB of metadata")
+	},
+}
+
+func withTimes(detail, layout string) func(*receiver.Subject) *receiver.Delivery {
+	return func(v *receiver.Subject) *receiver.Delivery {
+		return v.Change().Reshaped(detail, profile.Oddity{TimeLayout: layout})
+	}
+}
+
+var _ = endpoint(endpointStory{
+	name:  "tolerant",
+	title: "Events have an unknown type, unknown fields, other precisions of time, and a large body.",
+	rules: []string{"tolerant"},
+	phase: receiver.Oddities,
+	drive: func(l *receiver.Lane) {
+		l.Each(len(unusual), receiver.Spec{}, func(i int, v *receiver.Subject) { l.Deliver(v.Issued, unusual[i](v)) })
+		v := l.Voucher(receiver.Spec{})
+		events := receiver.Present(v.Change(), v.Issued)
+		l.Deliver(events[1:]...)
+		l.Deliver(events[0].Reshaped("the unknown type voucher.relabelled", profile.Oddity{Type: "voucher.relabelled"}))
+	},
+})
+
+var _ = endpoint(endpointStory{
+	name:  "signature",
+	title: "Events that never happened come unsigned, signed with another secret, and with another body's signature.",
+	rules: []string{"signature"},
+	phase: receiver.Oddities,
+	drive: func(l *receiver.Lane) {
+		l.NeedSignatures()
+		forgeries := []receiver.Forgery{receiver.Unsigned, receiver.WrongSecret, receiver.Tampered}
+		l.Each(len(forgeries), receiver.Spec{}, func(i int, v *receiver.Subject) {
+			genuine := receiver.Present(v.Issued, v.Change())
+			l.Deliver(genuine...)
+			l.Await(v)
+			l.Forge(genuine[len(genuine)-1], forgeries[i])
+		})
+	},
+})
