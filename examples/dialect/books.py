@@ -1,6 +1,8 @@
 """The shop's books, which its endpoint and its client share."""
 
 import sqlite3
+import time
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -16,7 +18,12 @@ REMEMBER = 7 * 24 * 3600  # seconds; the contract asks for 3 days
 
 def connect() -> sqlite3.Connection:
     db = sqlite3.connect("shop.db", timeout=30, check_same_thread=False)
-    db.executescript("PRAGMA journal_mode = wal;" + SCHEMA)
+    for _ in range(100):  # switching a new file to WAL does not wait for the other process
+        with suppress(sqlite3.OperationalError):
+            db.execute("PRAGMA journal_mode = wal")
+            break
+        time.sleep(0.05)
+    db.executescript(SCHEMA)
     return db
 
 

@@ -1,17 +1,21 @@
-"""Charges a card or a fund once, however often it is run for one sale. Exits 0 if it did."""
+"""Charges a card or a fund once, however often it is asked to for one sale."""
 
 import http.client
 import json
 import os
 import sqlite3
-import sys
+import threading
 import time
+from email.message import Message
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 import books
+import web
 
 ATTEMPTS, TIMEOUT, LONGEST_WAIT = 4, 2, 20
+
+db, db_lock = books.connect(), threading.Lock()
 
 
 def reason(body: bytes) -> str:
@@ -50,25 +54,30 @@ def post(path: str, key: str, body: bytes) -> bytes | None:
     return None
 
 
-def main() -> int:
-    receipt, cents, fund = os.environ["XQ_ACTION_ID"], int(os.environ["XQ_AMOUNT"]), os.environ.get("XQ_SPONSOR_ID")
-    account = fund or os.environ["XQ_VOUCHER_CODE"]
-    charge: dict[str, Any] = {
+def charge(receipt: str, cents: int, card: str, fund: str) -> bool:
+    """Key and body follow from the sale alone, so a retry, a rerun and a restart all repeat them."""
+    body: dict[str, Any] = {
         "total": {"value": f"{cents // 100}.{cents % 100:02}", "currency": "EUR"},
         "order": {"receipt": receipt},
     }
     if not fund:
-        charge["source"] = {"card_number": account}
+        body["source"] = {"card_number": card}
     path = f"/funds/{quote(fund, safe='')}/drawdowns" if fund else "/charges"
-    answer = post(path, "sale-" + quote(receipt), json.dumps(charge).encode())
+    answer = post(path, "sale-" + quote(receipt), json.dumps(body).encode())
     if answer is None:
-        return 1
+        return False
     try:
-        with books.connect() as db:
-            books.book(db, account, json.loads(answer)["result"])
+        with db_lock, db:
+            books.book(db, fund or card, json.loads(answer)["result"])
     except (ValueError, LookupError, sqlite3.Error) as trouble:
         print("charged; its event will book it:", trouble)
-    return 0
+    return True
 
 
-sys.exit(main())
+def redeem_hook(path: str, headers: Message, body: bytes) -> web.Answer:
+    sale = json.loads(body)
+    done = charge(sale["action_id"], sale["amount"], sale.get("voucher_code", ""), sale.get("sponsor_id", ""))
+    return 200, {"outcome": "succeeded" if done else "failed"}
+
+
+web.serve(os.environ["XQ_CLIENT_PORT"], redeem_hook)

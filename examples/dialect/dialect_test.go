@@ -78,7 +78,7 @@ func TestDialect(t *testing.T) {
 
 func vendor(t *testing.T) string {
 	dir := t.TempDir()
-	for _, name := range []string{"books.py", "charge.py", "endpoint.py", "openapi.yaml", "profile.yaml", "xqconform.yaml"} {
+	for _, name := range []string{"books.py", "charge.py", "endpoint.py", "web.py", "openapi.yaml", "profile.yaml", "xqconform.yaml"} {
 		text, err := os.ReadFile(name)
 		if err = cmp.Or(err, os.WriteFile(filepath.Join(dir, name), text, 0o600)); err != nil {
 			t.Fatal(err)

@@ -9,10 +9,11 @@ import sqlite3
 import threading
 import time
 from datetime import datetime, timezone
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from email.message import Message
 from typing import Any
 
 import books
+import web
 
 TOPICS = {"CARD_SOLD", "CARD_CHARGED", "CARD_FROZEN", "CARD_THAWED", "CARD_CLOSED", "FUND_DRAWN"}
 SECRET = os.environ["XQ_WEBHOOK_SECRET"].encode()
@@ -63,22 +64,11 @@ def hook(name: str, given: dict[str, Any]) -> dict[str, Any]:
     return {"redeemed": redeemed, "status": status, "effects": effects}
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self) -> None:
-        body = self.rfile.read(int(self.headers["Content-Length"]))
-        status, answer = 200, {}
-        with db_lock:
-            if self.path.startswith("/test/"):
-                answer = hook(self.path.removeprefix("/test/"), json.loads(body))
-            else:
-                status = receive(self.headers.get("X-Partner-Signature", ""), body)
-        self.send_response_only(status)
-        self.end_headers()
-        self.wfile.write(json.dumps(answer).encode())
+def handle(path: str, headers: Message, body: bytes) -> web.Answer:
+    with db_lock:
+        if path.startswith("/test/"):
+            return 200, hook(path.removeprefix("/test/"), json.loads(body))
+        return receive(headers.get("X-Partner-Signature", ""), body), {}
 
 
-class Server(ThreadingHTTPServer):
-    request_queue_size = 512
-
-
-Server(("127.0.0.1", int(os.environ["XQ_PORT"])), Handler).serve_forever()
+web.serve(os.environ["XQ_PORT"], handle)

@@ -15,7 +15,8 @@ endpoint:
     clock: {url: "http://127.0.0.1:${XQ_PORT}/test/clock"}
 
 client:
+  start: python3 charge.py
   sponsors: true
   timeout: 2s
   hooks:
-    redeem: {run: python3 -S charge.py}
+    redeem: {url: "http://127.0.0.1:${XQ_CLIENT_PORT}/redeem"}

@@ -2,11 +2,11 @@ package platform
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync/atomic"
+
+	"github.com/google/uuid"
 
 	"github.com/xquare/conformance/internal/engine"
 )
@@ -21,8 +21,8 @@ type account struct {
 	issued []string // voucher codes
 }
 
-// newKey has letters in lower case, for the check of case.
-func newKey() string { return "xqconform-" + strings.ToLower(rand.Text()) }
+// newKey is a UUID, the form that every server takes.
+func newKey() string { return uuid.NewString() }
 
 // build makes a request under a new idempotency key.
 func (a *account) build(action engine.Action, in engine.Input) (request, error) {
