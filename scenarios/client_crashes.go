@@ -20,7 +20,7 @@ var _ = client(clientStory{
 	rules: crashRules,
 	phase: caller.Crashes,
 	drive: func(l *caller.Lane) {
-		l.Action(caller.RunsOn(caller.Withhold, caller.Fails)).RunUntil(1).Crash().Again()
+		l.Action(caller.RunsOn(caller.Withhold, caller.Fails, 1)).RunUntil(1).Crash().Again()
 	},
 })
 

@@ -44,18 +44,18 @@ func drawFaults(r *rand.Rand, mustRetry bool) []caller.Fault {
 		return oneOf(r, caller.Unanswered(loss()), caller.FailureAfterCommit(), caller.GatewayTimeoutAfterCommit())
 	}
 	either := func() caller.Fault { return oneOf(r, beforeCommit, afterCommit)() }
-	fate := oneOf(r, caller.Commits, caller.Fails)
+	fate, wait := oneOf(r, caller.Commits, caller.Fails), 1+r.Int64N(2)
 
 	sequences := [][]caller.Fault{
 		{either(), either()},
 		{afterCommit(), either()},
 		{oneOf(r, caller.Unheard, caller.Unanswered)(caller.Silence), either()},
-		{beforeCommit(), caller.AlreadyRunning(1, fate)},
+		{beforeCommit(), caller.AlreadyRunning(fate, wait)},
 		{beforeCommit(), caller.Refusal(oneOf(r, http.StatusBadRequest, http.StatusNotFound, http.StatusUnprocessableEntity))},
-		{caller.RunsOn(oneOf(r, caller.Drop, caller.Reset), fate)},
+		{caller.RunsOn(oneOf(r, caller.Drop, caller.Reset), fate, wait)},
 	}
 	if !mustRetry {
-		sequences = append(sequences, []caller.Fault{caller.AlreadyRunning(1, fate), either()})
+		sequences = append(sequences, []caller.Fault{caller.AlreadyRunning(fate, wait), either()})
 	}
 	return oneOf(r, sequences...)
 }

@@ -2,6 +2,10 @@ package scenarios
 
 import "github.com/xquare/conformance/internal/stage/caller"
 
+// inProgressWait is the 409's Retry-After. The mock's usual second is within many a default backoff,
+// and would hide a client that never reads the header.
+const inProgressWait = 2
+
 var inProgressRules = []string{"in-progress", "retry-after", "key-stable", "outcome"}
 
 var _ = client(clientStory{
@@ -29,15 +33,22 @@ var _ = client(clientStory{
 	name:  "in-progress-twice",
 	title: "A gateway has already passed the request on, and it runs for so long that two attempts get the 409.",
 	rules: inProgressRules,
-	drive: meets(caller.AlreadyRunning(2, caller.Commits)),
+	drive: meets(caller.AlreadyRunning(caller.Commits, inProgressWait, inProgressWait)),
+})
+
+var _ = client(clientStory{
+	name:  "in-progress-long",
+	title: "The in-progress 409 asks for longer than any usual backoff. The client may wait or give up, but not come back early.",
+	rules: []string{"retry-after", "outcome"},
+	drive: func(l *caller.Lane) { l.Redeem(caller.AlreadyRunning(caller.Commits, l.LongWait())) },
 })
 
 // runsOn loses the first attempt's connection while the request really runs. A client that looks
 // the voucher up, and so never meets the 409, then gets it on the first attempt of another action.
 func runsOn(loss caller.Loss, fate caller.Fate) func(*caller.Lane) {
 	return func(l *caller.Lane) {
-		if !l.Redeem(caller.RunsOn(loss, fate)).MetInProgress() {
-			l.Redeem(caller.AlreadyRunning(1, fate))
+		if !l.Redeem(caller.RunsOn(loss, fate, inProgressWait)).MetInProgress() {
+			l.Redeem(caller.AlreadyRunning(fate, inProgressWait))
 		}
 	}
 }

@@ -26,13 +26,21 @@ var _ = client(clientStory{
 	},
 })
 
-var _ = client(clientStory{
-	name:  "nothing-fixed",
-	title: "The Space has no credits, and nobody tops it up while the client is watched.",
-	rules: []string{"no-hammering"},
-	phase: caller.Account,
-	drive: func(l *caller.Lane) { l.Action(caller.CreditsExhausted).Stall().Again() },
-})
+var (
+	_ = nothingFixed("401", "The API key is refused", caller.Unauthorized)
+	_ = nothingFixed("403", "The API key is barred", caller.Forbidden)
+	_ = nothingFixed("billing", "The Space has no credits", caller.CreditsExhausted)
+)
+
+func nothingFixed(name, what string, refusal caller.Fault) bool {
+	return client(clientStory{
+		name:  "nothing-fixed-" + name,
+		title: what + ", and nobody fixes that while the client is watched.",
+		rules: []string{"no-hammering"},
+		phase: caller.Account,
+		drive: func(l *caller.Lane) { l.Action(refusal).Stall().Again() },
+	})
+}
 
 var _ = client(clientStory{
 	name:  "unknown-fields",

@@ -61,10 +61,15 @@ func keyPerAction(p *playing, s *showing) {
 func (a *action) requests() [][]placed {
 	var all [][]placed
 	for _, c := range a.attempts {
-		if len(all) == 0 || a.mayRenew(all[len(all)-1], c) {
-			all = append(all, nil)
+		// An attempt that the client had given up on may arrive after its successor.
+		i := slices.IndexFunc(all, func(request []placed) bool { return request[0].Call.Key == c.Call.Key })
+		if i < 0 {
+			if len(all) == 0 || a.mayRenew(all[len(all)-1], c) {
+				all = append(all, nil)
+			}
+			i = len(all) - 1
 		}
-		all[len(all)-1] = append(all[len(all)-1], c)
+		all[i] = append(all[i], c)
 	}
 	return all
 }

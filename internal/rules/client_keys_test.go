@@ -45,6 +45,7 @@ func TestClientKeyStable(t *testing.T) {
 		{"kept after a top-up", steps(started, posts(noCredits), fails, triggeredAgain, posts(redeems), succeeds), Pass, nil},
 		{"new after a 422 and a trigger", steps(started, posts(unprocessable), fails, triggeredAgain, posts(redeems, underKey("k2"), otherContent), succeeds), Pass, nil},
 		{"new after a reused key", steps(started, posts(reusedKey), renewed, succeeds), Pass, nil},
+		{"a straggler under the closed key", steps(started, posts(reusedKey), renewed, posts(lostBefore), succeeds), Pass, []string{"client.no-retry"}},
 		{"new on a retry", steps(started, posts(lostAfter), renewed, succeeds), Fail, nil},
 		{"new after success", steps(started, posts(redeems), succeeds, triggeredAgain, renewed, succeeds), Fail, nil},
 		{"new after a top-up", steps(started, posts(noCredits), fails, triggeredAgain, renewed, succeeds), Fail, nil},

@@ -62,7 +62,6 @@ type progress struct {
 	firstAt, answeredAt     time.Time
 	notBefore               time.Time // the end of the last Retry-After
 	metInProgress           bool
-	crashed                 bool
 
 	// Either of these ends the story.
 	gap    *history.Gap

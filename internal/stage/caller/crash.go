@@ -24,7 +24,7 @@ func (a *Action) Crash() *Action {
 			l.Sleep(tick / 4)
 		}
 	}
-	a.update(func(p *progress) { a.killed, p.crashed = true, true })
+	a.update(func(*progress) { a.killed = true })
 	l.company.interruptAdvance()
 	command := l.side.config.Hooks["redeem"].Run != ""
 	if command {

@@ -46,9 +46,9 @@ func TestFaultsAreWhatTheySay(t *testing.T) {
 		{Page(502), answers(502, "<html>"), false},
 		{FailureAfterCommit(), answers(500, "internal_error"), true},
 		{GatewayTimeoutAfterCommit(), answers(504, "upstream"), true},
-		{AlreadyRunning(1, Commits), answers(409, "idempotency_request_in_progress"), true},
-		{AlreadyRunning(1, Fails), answers(409, "idempotency_request_in_progress"), false},
-		{RunsOn(Drop, Commits), failsWith(io.EOF), true},
+		{AlreadyRunning(Commits, 1), answers(409, "idempotency_request_in_progress"), true},
+		{AlreadyRunning(Fails, 1), answers(409, "idempotency_request_in_progress"), false},
+		{RunsOn(Drop, Commits, 1), failsWith(io.EOF), true},
 		{KeyReused(), answers(409, "idempotency_key_reused"), false},
 		{NoPayer, answers(402, "no_payer"), false},
 		{UnknownFields(), answers(201, "added_later"), true},
@@ -64,8 +64,8 @@ func TestFaultsAreWhatTheySay(t *testing.T) {
 
 func TestInProgressEndsInOneRedemption(t *testing.T) {
 	for _, p := range playJobs(t, open(t, attempts(3)),
-		meeting("commits", "client.in-progress", RunsOn(Drop, Commits)),
-		meeting("fails", "client.in-progress", RunsOn(Reset, Fails)),
+		meeting("commits", "client.in-progress", RunsOn(Drop, Commits, 1)),
+		meeting("fails", "client.in-progress", RunsOn(Reset, Fails, 1)),
 	) {
 		p.want(t, rules.Pass)
 		if p.redemptions() != 1 {

@@ -19,16 +19,12 @@ const (
 	Fails   Fate = "fails"
 )
 
-// inProgressWait is the Retry-After of the last in-progress 409, in seconds. The mock's usual 1 is
-// within many a default backoff, and would hide a client that never reads the header.
-const inProgressWait = 2
-
 // heldRequest is a request that has claimed its key and is kept from its commit, so that the API
 // itself answers other attempts with the in-progress 409.
 type heldRequest struct {
-	release   func()
-	finished  chan struct{}
-	conflicts int // 409s still to be given; guarded by lane.mu
+	release  func()
+	finished chan struct{}
+	waits    []int64 // the Retry-After of each 409 that is still to be given; guarded by lane.mu
 }
 
 // finish lets the request go on, and waits until it has ended.
@@ -37,18 +33,19 @@ func (h *heldRequest) finish() {
 	<-h.finished
 }
 
-// RunsOn loses the connection while the request runs on, until a retry has met it.
-func RunsOn(loss Loss, fate Fate) Fault {
+// RunsOn loses the connection while the request runs on, until a retry has met it and been told
+// to wait that many seconds.
+func RunsOn(loss Loss, fate Fate, wait int64) Fault {
 	return Fault{name: string(loss) + ", while the request runs on and later " + string(fate), strike: func(x *exchange) {
-		x.lose(loss, x.hold(1, fate))
+		x.lose(loss, x.hold(fate, wait))
 	}}
 }
 
 // AlreadyRunning has a copy of the request get there first, as when a gateway repeats it. The copy
-// runs until that many attempts have met it.
-func AlreadyRunning(conflicts int, fate Fate) Fault {
+// runs until one attempt for each of the waits has met it.
+func AlreadyRunning(fate Fate, waits ...int64) Fault {
 	return Fault{name: "a gateway's copy of the request, which is still running and later " + string(fate), strike: func(x *exchange) {
-		if reply := x.hold(conflicts, fate); reply != nil {
+		if reply := x.hold(fate, waits...); reply != nil {
 			x.send(*reply)
 			return
 		}
@@ -58,10 +55,10 @@ func AlreadyRunning(conflicts int, fate Fate) Fault {
 
 // hold starts the request, and returns nil once it has claimed its key. A request that cannot claim
 // it, such as a replay, is not held, and its answer is returned.
-func (x *exchange) hold(conflicts int, fate Fate) *api.Reply {
+func (x *exchange) hold(fate Fate, waits ...int64) *api.Reply {
 	a, l := x.action, x.action.lane
 	released, claimed := make(chan struct{}), make(chan struct{})
-	held := &heldRequest{release: sync.OnceFunc(func() { close(released) }), finished: make(chan struct{}), conflicts: conflicts}
+	held := &heldRequest{release: sync.OnceFunc(func() { close(released) }), finished: make(chan struct{}), waits: waits}
 	// The request has to outlive its connection.
 	req := *x.req
 	req.HTTP = req.HTTP.WithContext(context.WithoutCancel(req.HTTP.Context()))
@@ -98,18 +95,18 @@ func (x *exchange) hold(conflicts int, fate Fate) *api.Reply {
 // meetHeld sets the wait of an in-progress 409. With the last that is due, the held request ends
 // before the client hears of it, so that the next retry is sure to get through.
 func (x *exchange) meetHeld(reply *api.Reply) {
-	var held *heldRequest
-	var last bool
+	var due *heldRequest
 	x.action.update(func(*progress) {
-		if held = x.action.held; held != nil {
-			held.conflicts--
-			last = held.conflicts <= 0
+		held := x.action.held
+		if held == nil || len(held.waits) == 0 {
+			return
+		}
+		reply.Header.Set("Retry-After", strconv.FormatInt(held.waits[0], 10))
+		if held.waits = held.waits[1:]; len(held.waits) == 0 {
+			due = held
 		}
 	})
-	if last {
-		held.finish()
-		if !x.action.progress().crashed {
-			reply.Header.Set("Retry-After", strconv.Itoa(inProgressWait))
-		}
+	if due != nil {
+		due.finish()
 	}
 }

@@ -15,8 +15,9 @@ const (
 	funds = 100_000
 	// linger is how long a lane goes on listening after its story, for as long as others are playing anyway.
 	linger = 3 * time.Second
-	// lateRetry is how long Watch waits for a retry that a background job makes after the client's last word.
-	lateRetry = 2 * time.Second
+	// Watch waits for a background job's retry for lateRetry, and advances by lateRetryAdvance seconds.
+	lateRetry        = 2 * time.Second
+	lateRetryAdvance = 60 * 60
 )
 
 // Lane is one playing of a scenario. Its methods, and those of its actions, end the story where it
@@ -58,24 +59,7 @@ func (l *Lane) play() (history.History, error) {
 	l.work.Wait()
 	l.sortOutLookAlikes()
 	l.audit()
-	return l.History(), err
-}
-
-// audit records the ledger's truth about each voucher or sponsor.
-func (l *Lane) audit() {
-	seen := map[string]bool{}
-	for _, a := range l.actions {
-		if seen[a.subject] {
-			continue
-		}
-		seen[a.subject] = true
-		var ledger history.Ledger
-		for _, r := range l.Stage.Space.RedemptionsOf(a.subject) {
-			ledger.Redemptions++
-			ledger.Redeemed += r.Amount
-		}
-		l.Record(history.Entry{Subject: a.subject, Ledger: &ledger})
-	}
+	return withoutIdlePolls(l.History()), err
 }
 
 // Action makes an action on a fresh voucher or sponsor. Its attempts will meet the faults, one each.
@@ -108,8 +92,8 @@ func (l *Lane) RunAll(actions ...*Action) {
 // Watch gives a client that has had its last word the time to send something all the same.
 func (l *Lane) Watch() {
 	l.Sleep(lateRetry)
-	if l.side.canAdvance() {
-		l.awaitAdvance(advanceSteps[1], func(bool) bool { return false })
+	for moved := int64(0); l.side.canAdvance() && moved < lateRetryAdvance; {
+		moved = l.awaitAdvance(lateRetryAdvance, func(bool) bool { return false })
 	}
 }
 

@@ -1,11 +1,7 @@
 package caller
 
 import (
-	"bytes"
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -23,8 +19,6 @@ const (
 	maxAttempts        = 60
 	// fullyRecorded attempts of an action keep their raw request and answer.
 	fullyRecorded = 6
-	// maxKey is far above the length of any key that XQUARE takes.
-	maxKey = 1024
 	// maxAsides bounds the lookups and other calls that are recorded between two attempts.
 	maxAsides = 6
 	// patientLookups is how often a client may look for the result of a held request before it gets it.
@@ -90,7 +84,7 @@ func (l *Lane) attribute(req *api.Request) *Action {
 		}
 		latest = cmp.Or(latest, a)
 	}
-	if owner != nil && latest != nil && owner.subject == latest.subject && owner != latest.like {
+	if owner != nil && latest != nil && owner.subject == latest.subject && !latest.looksLike(owner.id) {
 		return owner
 	}
 	return cmp.Or(latest, owner)
@@ -163,64 +157,4 @@ func (l *Lane) serveAside(w http.ResponseWriter, req *api.Request) {
 		l.Record(history.Entry{At: at, Until: l.Stage.Now(), Subject: subject, Call: &call})
 	}
 	api.Write(w, reply)
-}
-
-// sortOutLookAlikes hands a late attempt back to the earlier of two look-alike actions. Only their
-// keys tell them apart, so this has to wait until the later one has shown that it has its own.
-func (l *Lane) sortOutLookAlikes() {
-	h := l.History()
-	for _, a := range l.actions {
-		ownKey := func(e history.Entry) bool {
-			return e.Call != nil && e.Call.ActionID == a.id && e.Call.Key != "" && e.Call.KeyOf == ""
-		}
-		if a.like == nil || !slices.ContainsFunc(h, ownKey) {
-			continue
-		}
-		for i, e := range h {
-			if e.Call != nil && e.Call.ActionID == a.id && e.Call.KeyOf == a.like.id {
-				call := *e.Call
-				call.ActionID, call.KeyOf = a.like.id, ""
-				l.Amend(i, func(e *history.Entry) { e.Call = &call })
-			}
-		}
-	}
-}
-
-func describeRequest(req *api.Request) history.Call {
-	u := req.HTTP.URL
-	call := history.Call{
-		Operation: cmp.Or(string(req.Action), req.Operation),
-		Method:    req.HTTP.Method,
-		Key:       stage.Clip(req.Key, maxKey),
-		Target:    head(u.RequestURI()),
-		Body:      head(string(req.Body)),
-		Amount:    req.Input.Amount,
-	}
-	if promised := req.HTTP.ContentLength; promised <= int64(len(req.Body)) || promised > api.MaxBody {
-		call.Content = digest(u.Path+"?"+u.Query().Encode(), parsed(req.Body))
-		call.Bytes = digest(u.RequestURI(), req.Body)
-	}
-	return call
-}
-
-func digest(target string, body []byte) string {
-	sum := sha256.Sum256(append([]byte(target+"\n"), body...))
-	return hex.EncodeToString(sum[:8])
-}
-
-// parsed spells equal JSON alike, and leaves anything else as it is.
-func parsed(body []byte) []byte {
-	value, ok := decodeJSON(body)
-	if !ok {
-		return body
-	}
-	spelled, _ := json.Marshal(value) // What was just decoded can be encoded.
-	return spelled
-}
-
-func decodeJSON(body []byte) (value any, ok bool) {
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.UseNumber()
-	ok = json.Valid(body) && decoder.Decode(&value) == nil
-	return value, ok
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -155,15 +154,4 @@ func outcomeOf(result hooks.Result, command bool) (string, error) {
 		return "", err
 	}
 	return "", result.Broken(errors.New(`must answer {"outcome": "succeeded"}, "pending" or "failed"`))
-}
-
-// excerptSize bounds what a history keeps of a body or an output for its findings.
-const excerptSize = 400
-
-// head cuts between words, so that it never leaves half a secret, which redaction would miss.
-func head(text string) string {
-	if len(text) <= excerptSize {
-		return text
-	}
-	return text[:strings.LastIndexAny(text[:excerptSize], " \t\n\"<>,")+1] + "…"
 }

@@ -1,0 +1,68 @@
+package caller
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"strings"
+
+	"github.com/xquare/conformance/internal/history"
+	"github.com/xquare/conformance/internal/server/api"
+	"github.com/xquare/conformance/internal/stage"
+)
+
+// maxKey is far above the length of any key that XQUARE takes.
+const maxKey = 1024
+
+// describeRequest holds what rules compare between attempts.
+func describeRequest(req *api.Request) history.Call {
+	u := req.HTTP.URL
+	call := history.Call{
+		Operation: cmp.Or(string(req.Action), req.Operation),
+		Method:    req.HTTP.Method,
+		Key:       stage.Clip(req.Key, maxKey),
+		Target:    head(u.RequestURI()),
+		Body:      head(string(req.Body)),
+		Amount:    req.Input.Amount,
+	}
+	if promised := req.HTTP.ContentLength; promised <= int64(len(req.Body)) || promised > api.MaxBody {
+		call.Content = digest(u.Path+"?"+u.Query().Encode(), parsed(req.Body))
+		call.Bytes = digest(u.RequestURI(), req.Body)
+	}
+	return call
+}
+
+func digest(target string, body []byte) string {
+	sum := sha256.Sum256(append([]byte(target+"\n"), body...))
+	return hex.EncodeToString(sum[:8])
+}
+
+// parsed spells equal JSON alike, and leaves anything else as it is.
+func parsed(body []byte) []byte {
+	value, ok := decodeJSON(body)
+	if !ok {
+		return body
+	}
+	spelled, _ := json.Marshal(value) // What was just decoded can be encoded.
+	return spelled
+}
+
+func decodeJSON(body []byte) (value any, ok bool) {
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.UseNumber()
+	ok = json.Valid(body) && decoder.Decode(&value) == nil
+	return value, ok
+}
+
+// excerptSize bounds what a history keeps of a body or an output for its findings.
+const excerptSize = 400
+
+// head cuts between words, so that it never leaves half a secret, which redaction would miss.
+func head(text string) string {
+	if len(text) <= excerptSize {
+		return text
+	}
+	return text[:strings.LastIndexAny(text[:excerptSize], " \t\n\"<>,")+1] + "…"
+}
