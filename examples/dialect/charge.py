@@ -38,7 +38,7 @@ def post(path: str, key: str, body: bytes) -> bytes | None:
         try:
             connection.request("POST", server.path + "/partner/v2" + path, body, headers | {"Idempotency-Key": key})
             answer = connection.getresponse()
-            text = answer.read()
+            text: bytes = answer.read()
         except (OSError, http.client.HTTPException):
             continue
         finally:
