@@ -71,6 +71,8 @@ func TestMistakesNameTheLineKeyAndFix(t *testing.T) {
 		"name: a\nnotes: {url: http://${H}/}\n": `put quotes round a value that contains a variable`,
 		"open: no\nname: \"a\nwait: 1s\n":       `shop.yaml:2: not valid YAML`,
 		"name: \"C:\\dir\"\n":                   `in single quotes`,
+		"name:\u00a0a\nopen: no\n":              `non-breaking spaces`,
+		"```yaml\nname: a\n```\n":               "remove the ``` lines",
 		"name: Caf\xe9\n":                       `save the file as UTF-8`,
 		"branch: &b\n  branch: *b\n":            `anchor contains its own alias`,
 	} {
