@@ -68,6 +68,17 @@ func correctClients() []Member {
 		Story:  "An outbox that retries after five minutes, with an advance hook.",
 		client: everyFiveMinutes,
 	}, {
+		Name: "scans-first", Earns: Full, settings: service,
+		Story:  "Records a scan before each redemption, under a key of its own.",
+		client: scansFirst(func(a *action) string { return "scan-" + a.ID }),
+	}, {
+		Name: "supervised-outbox", Earns: Full, settings: settings{service: true, supervised: true, clientHooks: []string{"restart"}},
+		Story: "An outbox that makes ten attempts. Its restart hook kills it, and a supervisor starts another.",
+		client: func(c *client) {
+			c.maxAttempts = 10
+			backgroundOutbox(c)
+		},
+	}, {
 		Name: "three-attempts", Earns: Full, settings: service,
 		Story: "Gives up after three attempts, and keeps its stored key for the next run, even after a top-up.",
 		client: func(c *client) {

@@ -42,6 +42,20 @@ func outcomeFaults() []Member {
 		Story:  "Logs a billing refusal for the back office, and lets the sale through.",
 		client: succeedIf(answer.billing),
 	}, {
+		Name: "refused-retry-is-success", Breaks: rule, settings: service,
+		Story: "Takes a 422 to a retry to mean that its own first attempt used the balance up.",
+		client: func(c *client) {
+			c.conclude = func(a *action) outcome { return outcomeIf(a.last.ok() || a.attempts > 1 && status(422)(a.last)) }
+		},
+	}, {
+		Name: "fire-and-forget", Breaks: rule, settings: service,
+		Story: "Reports success as soon as the action is in its outbox.",
+		client: func(c *client) {
+			backgroundOutbox(c)
+			enqueue := c.redeem
+			c.redeem = func(a *action) outcome { return outcomeIf(enqueue(a) != failed) }
+		},
+	}, {
 		Name: "replay-is-failure", Breaks: rule,
 		Story:  "Reports a replayed answer as a duplicate that failed.",
 		client: failIf(answer.replayed),

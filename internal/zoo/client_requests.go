@@ -2,6 +2,7 @@ package zoo
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"sync"
@@ -58,6 +59,20 @@ func dropKeyIf(match func(*action) bool) func(*client) {
 	}
 }
 
+// scansFirst records a scan before it redeems, and redeems whatever came of that.
+func scansFirst(key func(*action) string) func(*client) {
+	return func(c *client) {
+		c.redeem = func(a *action) outcome {
+			scan, scanner := *a, *c
+			scanner.key = key
+			scanner.body = func(*action) []byte { return must(json.Marshal(reply{"voucher_code": a.Voucher})) }
+			scanner.edit = func(_ *action, req *http.Request) { req.URL.Path = "/v1/scans" }
+			scanner.retryLoop(&scan)
+			return c.retryLoop(a)
+		}
+	}
+}
+
 func requestFaults() []Member {
 	const sent, stable, perAction, body = "client.key-sent", "client.key-stable", "client.key-per-action", "client.body-stable"
 	return []Member{{
@@ -72,6 +87,10 @@ func requestFaults() []Member {
 		Name: "no-key-for-sponsors", Breaks: sent, settings: settings{service: true, sponsors: true},
 		Story:  "The call for sponsors was written later, and lacks the header.",
 		client: dropKeyIf(func(a *action) bool { return a.Sponsor != "" }),
+	}, {
+		Name: "scan-without-key", Breaks: sent, settings: service,
+		Story:  "Sends a key with its redemption, but none with the scan before it.",
+		client: scansFirst(func(*action) string { return "" }),
 	}, {
 		Name: "key-per-attempt", Breaks: stable,
 		Story:  "Draws a new UUID for each attempt.",
@@ -88,6 +107,17 @@ func requestFaults() []Member {
 		Name: "new-key-after-timeout", Breaks: stable, settings: service,
 		Story:  "A timeout escapes to an outer loop, which draws a new key.",
 		client: newKeyAfter(answer.timedOut),
+	}, {
+		Name: "new-key-after-429", Breaks: stable, settings: service,
+		Story:  "Puts a rate-limited action back in its queue as a new job, with a new key.",
+		client: newKeyAfter(status(429)),
+	}, {
+		Name: "nested-retries", Breaks: stable, settings: service,
+		Story: "Its HTTP library makes three attempts under one key, inside a loop that draws another.",
+		client: func(c *client) {
+			c.maxAttempts = 6
+			c.key = func(a *action) string { return fmt.Sprint(a.ID, "-", a.attempts/3) }
+		},
 	}, {
 		Name: "new-key-after-top-up", Breaks: stable, settings: service,
 		Story:  "Discards its key on a billing refusal, which the API does not store.",

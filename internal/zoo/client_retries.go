@@ -132,6 +132,25 @@ func retryFaults() []Member {
 		Story:  "Never waits longer than a second.",
 		client: waits(func(a answer) time.Duration { return min(a.retryAfter(), time.Second) }),
 	}, {
+		Name: "retry-after-once", Breaks: retryAfter, settings: service,
+		Story: "Reads Retry-After from the first answer only.",
+		client: func(c *client) {
+			wait := c.wait
+			c.wait = func(a *action) time.Duration {
+				if a.attempts > 1 {
+					return backoff(a)
+				}
+				return wait(a)
+			}
+		},
+	}, {
+		Name: "poll-retries-at-once", Breaks: retryAfter, settings: service,
+		Story: "Its outbox stores no time for the next attempt, so each poll makes one.",
+		client: func(c *client) {
+			c.wait = func(*action) time.Duration { return 0 }
+			polledOutbox(c)
+		},
+	}, {
 		Name: "retry-after-jittered", Breaks: retryAfter, settings: service,
 		Story:  "Its jitter takes a fifth off every wait, Retry-After included.",
 		client: waits(func(a answer) time.Duration { return a.retryAfter() * 4 / 5 }),

@@ -37,6 +37,24 @@ func acceptsFaults() []Member {
 		Story:    "Answers 423 while another event holds the voucher's lock.",
 		endpoint: func(r *receiver) { r.whenBusy(bySubject, http.StatusLocked) },
 	}, {
+		Name: "burst-403", Breaks: rule,
+		Story:    "A firewall in front answers 403 when more than four requests are under way.",
+		endpoint: shedsLoad(4, http.StatusForbidden),
+	}, {
+		Name: "needs-reference", Breaks: rule,
+		Story: "Its schema demands a redemption's reference, which is optional.",
+		endpoint: func(r *receiver) {
+			r.answerIf(http.StatusUnprocessableEntity, func(d *delivery) bool { return d.amount() > 0 && d.Data.Redemption.Reference == "" })
+		},
+	}, {
+		Name: "suspended-refuses-redemption", Breaks: rule,
+		Story: "Applies its own business rule to a fact: no redemption while it holds the voucher as suspended.",
+		endpoint: func(r *receiver) {
+			r.answerIf(http.StatusUnprocessableEntity, func(d *delivery) bool {
+				return d.Type == redeemed && !r.seen(d) && accounts.Read(r.db, d.subject()).Status == "suspended"
+			})
+		},
+	}, {
 		Name: "slash-redirect", Breaks: rule,
 		Story:    "Its framework redirects to the path with a slash at the end.",
 		endpoint: redirect(http.StatusPermanentRedirect, "/webhooks/"),
@@ -120,6 +138,15 @@ func goneFaults() []Member {
 		Name: "gone-when-duplicate", Breaks: rule,
 		Story:    "Answers 410 to a duplicate, to make the retries stop.",
 		endpoint: func(r *receiver) { r.answerIf(http.StatusGone, r.seen) },
+	}, {
+		Name: "gone-when-spent", Breaks: rule,
+		Story: "Archives a voucher whose balance is used up, and answers 410 for it.",
+		endpoint: func(r *receiver) {
+			r.answerIf(http.StatusGone, func(d *delivery) bool {
+				a := accounts.Read(r.db, d.subject())
+				return a.Issued && a.Redeemed == a.Amount
+			})
+		},
 	}, {
 		Name: "gone-when-old", Breaks: rule,
 		Story:    "Answers 410 to an event that is over a day old.",

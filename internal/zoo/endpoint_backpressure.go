@@ -3,6 +3,7 @@ package zoo
 import (
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -42,6 +43,29 @@ func shedsLoad(workers, status int) func(*receiver) {
 	}
 }
 
+// aheadOfPredecessor reports whether an event does not follow from the state that the receiver holds.
+func (r *receiver) aheadOfPredecessor(d *delivery) bool {
+	a := accounts.Read(r.db, d.subject())
+	if d.Type == issued || a.Issued && !d.CreatedAt.After(a.AsOf) {
+		return false
+	}
+	balanceBefore := d.Data.Voucher.Balance + d.amount()
+	return !a.Issued || balanceBefore != a.Amount-a.Redeemed || d.Type == reactivated && a.Status != "suspended"
+}
+
+// circuitBreaker answers 503 for so long after it starts, and after each failure.
+func circuitBreaker(pause time.Duration) func(*receiver) {
+	return func(r *receiver) {
+		var opened atomic.Pointer[time.Time]
+		opened.Store(new(time.Now()))
+		r.onError(func(*delivery) int {
+			opened.Store(new(time.Now()))
+			return http.StatusServiceUnavailable
+		})
+		r.answerIf(http.StatusServiceUnavailable, func(*delivery) bool { return time.Since(*opened.Load()) < pause })
+	}
+}
+
 func correctBackpressure() []Member {
 	return []Member{{
 		Name: "concurrent-copy-429", Earns: Full,
@@ -67,6 +91,27 @@ func correctBackpressure() []Member {
 		Name: "early-event-429", Earns: Full,
 		Story:    "Answers 429 to an event that is ahead of its voucher's voucher.issued.",
 		endpoint: func(r *receiver) { r.answerIf(http.StatusTooManyRequests, r.early) },
+	}, {
+		Name: "waits-for-predecessor", Earns: Full, settings: settings{filler: 200},
+		Story:    "Answers 503 to any event that does not follow from the balance and status that it holds.",
+		endpoint: func(r *receiver) { r.answerIf(http.StatusServiceUnavailable, r.aheadOfPredecessor) },
+	}, {
+		Name: "circuit-breaker", Earns: Full,
+		Story:    "Answers 503 for a second and a half after it starts, and after any failure.",
+		endpoint: circuitBreaker(1500 * time.Millisecond),
+	}, {
+		Name: "flaky-after-commit", Earns: Full, settings: settings{filler: 200},
+		Story: "Its gateway turns the first answer to one event in five into a 502, after the commit.",
+		endpoint: func(r *receiver) {
+			var count atomic.Int64
+			r.around(func(d *delivery, next func() int) int {
+				unlucky := !r.seen(d) && count.Add(1)%5 == 0
+				if status := next(); !unlucky {
+					return status
+				}
+				return http.StatusBadGateway
+			})
+		},
 	}, {
 		Name: "outage-drops-connection", Earns: Full,
 		Story:    "An error in its handler closes the connection without an answer.",

@@ -43,27 +43,6 @@ func fetchesVoucher(r *receiver) {
 	r.oneAtATime(bySubject)
 }
 
-// parksEarlyEvents holds a voucher's events back until its voucher.issued has come.
-func parksEarlyEvents(r *receiver) {
-	const parked store.Table[[]event] = "parked"
-	r.handle = func(d *delivery) int {
-		return statusOf(r.db.Try(func(tx *store.Tx) error {
-			waiting := append([]event{d.event}, parked.Get(tx, d.subject())...)
-			if d.Type != issued && !accounts.Get(tx, d.subject()).Issued {
-				parked.Put(tx, d.subject(), waiting)
-				return nil
-			}
-			parked.Delete(tx, d.subject())
-			for _, e := range waiting {
-				if err := r.onceIn(tx, e.ID, e); err != nil {
-					return err
-				}
-			}
-			return nil
-		}))
-	}
-}
-
 // claimsWithLease turns copies away while a claim is fresh. A claim that a crash left runs out.
 func claimsWithLease(r *receiver) {
 	const leases store.Table[time.Time] = "leases"
@@ -121,7 +100,7 @@ func correctProcessing() []Member {
 	}, {
 		Name: "parks-early-events", Earns: Full,
 		Story:    "Parks an event durably until the voucher's voucher.issued has come.",
-		endpoint: parksEarlyEvents,
+		endpoint: parking{}.install,
 	}, {
 		Name: "fetches-voucher", Earns: Full,
 		Story:    "Ignores the payload, and copies the voucher from the API.",

@@ -130,6 +130,10 @@ func dedupeFaults() []Member {
 			}
 		},
 	}, {
+		Name: "parks-every-copy", Breaks: rule,
+		Story:    "Parks early events ahead of its duplicate check, and later books each copy.",
+		endpoint: parking{unchecked: true}.install,
+	}, {
 		Name: "sponsors-unchecked", Breaks: rule, settings: settings{sponsors: true},
 		Story:    "Sponsor events were added later, in a branch ahead of the duplicate check.",
 		endpoint: func(r *receiver) { r.freshIf(func(d *delivery) bool { return d.Type == sponsorRedeemed }) },

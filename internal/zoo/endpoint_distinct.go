@@ -2,7 +2,10 @@ package zoo
 
 import (
 	"fmt"
+	"hash/crc32"
 	"net/http"
+	"sync"
+	"time"
 
 	"github.com/xquare/conformance/internal/zoo/store"
 )
@@ -57,6 +60,20 @@ func distinctFaults() []Member {
 			}
 			return []any{d.ID}
 		}),
+	}, {
+		Name: "keyed-on-short-hash", Breaks: rule,
+		Story:    "Saves space with a 16-bit hash of the id, so among thousands of events some collide.",
+		endpoint: keyedOn(func(d *delivery) []any { return []any{uint16(crc32.ChecksumIEEE([]byte(d.ID)))} }),
+	}, {
+		Name: "debounces-voucher", Breaks: rule,
+		Story: "Takes a redemption that comes within 50 ms of the voucher's last for a double send.",
+		endpoint: func(r *receiver) {
+			var latest sync.Map
+			r.answerIf(http.StatusOK, func(d *delivery) bool {
+				before, known := latest.Swap(d.subject()+d.Type, time.Now())
+				return known && d.Type == redeemed && time.Since(before.(time.Time)) < 50*time.Millisecond
+			})
+		},
 	}, {
 		Name: "siblings-race", Breaks: rule,
 		Story: "Reads the voucher's row, changes it in memory and writes it back, with no lock on the row.",

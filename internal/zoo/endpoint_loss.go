@@ -87,6 +87,14 @@ func lossFaults() []Member {
 			}})
 		},
 	}, {
+		Name: "parks-in-memory", Breaks: rule,
+		Story:    "Answers 200 to an early event, and parks it in memory.",
+		endpoint: parking{volatile: true}.install,
+	}, {
+		Name: "copy-vouches-for-first", Breaks: rule,
+		Story:    "Answers 200 to a copy while the first is at work, though the first may yet fail.",
+		endpoint: func(r *receiver) { r.whenBusy(byEvent, http.StatusOK) },
+	}, {
 		Name: "swallows-errors", Breaks: rule,
 		Story:    "Logs any error and answers 200.",
 		endpoint: func(r *receiver) { r.onError(func(*delivery) int { return http.StatusOK }) },

@@ -50,6 +50,27 @@ func orderFaults() []Member {
 		Story:    "Ignores a voided voucher's late events, among them redemptions from before the void.",
 		endpoint: func(r *receiver) { r.answerIf(http.StatusOK, r.afterVoid) },
 	}, {
+		Name: "parks-one-event", Breaks: rule,
+		Story:    "Has room to park one early event for each voucher, and drops the next.",
+		endpoint: parking{room: 1}.install,
+	}, {
+		Name: "compares-time-of-day", Breaks: rule,
+		Story: "Its column for the time is a TIME, which has no date.",
+		endpoint: statusWhen(func(a *account, e event) bool {
+			const layout = "15:04:05.000"
+			return e.CreatedAt.Format(layout) >= a.AsOf.Format(layout)
+		}),
+	}, {
+		Name: "copies-allowance", Breaks: rule, settings: settings{sponsors: true},
+		Story: "Treats a sponsor's events as snapshots, and skips one that is older than the last.",
+		endpoint: func(r *receiver) {
+			r.apply = func(a *account, e event) {
+				if e.Type != sponsorRedeemed || e.CreatedAt.After(a.AsOf) {
+					a.apply(e)
+				}
+			}
+		},
+	}, {
 		Name: "issued-resets-row", Breaks: rule,
 		Story: "Handles voucher.issued with INSERT OR REPLACE.",
 		endpoint: func(r *receiver) {

@@ -29,6 +29,30 @@ func issueVoucher(code string, amount int64) reply {
 	return reply{"voucher_code": code}
 }
 
+// observesReplica answers observe from a copy of the books that trails them.
+func observesReplica(r *receiver) {
+	const replica store.Table[account] = "replica"
+	copyRow := func(subject string) {
+		r.db.Do(func(tx *store.Tx) { replica.Put(tx, subject, accounts.Get(tx, subject)) })
+	}
+	r.db.Do(func(tx *store.Tx) {
+		for _, subject := range accounts.Keys(tx) {
+			go copyRow(subject)
+		}
+	})
+	r.around(func(d *delivery, next func() int) int {
+		status := next()
+		time.AfterFunc(300*time.Millisecond, func() { copyRow(d.subject()) })
+		return status
+	})
+	r.hooks["observe"] = func(in hookInput) reply {
+		if outages.Read(r.db, "") {
+			return nil
+		}
+		return replica.Read(r.db, in.Voucher).report()
+	}
+}
+
 func correctSetups() []Member {
 	withPrepare := settings{hooks: []string{"observe", "outage", "clock", "prepare"}}
 	return []Member{{
@@ -93,6 +117,10 @@ func correctSetups() []Member {
 				return answer
 			}
 		},
+	}, {
+		Name: "observes-a-replica", Earns: Full, settings: settings{settle: time.Second},
+		Story:    "Its observe hook reads a replica that is 300 ms behind, and fails during an outage.",
+		endpoint: observesReplica,
 	}, {
 		Name: "command-hooks", Earns: Full, settings: settings{commandHooks: true},
 		Story:    "Its hooks are commands.",

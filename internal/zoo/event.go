@@ -79,6 +79,7 @@ type account struct {
 	Effects  int64
 	Status   string
 	AsOf     time.Time // of the status
+	Amount   int64     // as issued
 	Issued   bool      // voucher.issued has been processed
 }
 
@@ -86,6 +87,7 @@ type account struct {
 func (a *account) add(e event) {
 	a.Redeemed += e.amount()
 	a.Effects++
+	a.Amount = e.Data.Voucher.Amount
 	a.Issued = a.Issued || e.Type == issued
 }
 

@@ -196,7 +196,10 @@ func (r *receiver) olderThan(age time.Duration) func(*delivery) bool {
 // The hooks.
 
 func (r *receiver) observe(in hookInput) reply {
-	a := accounts.Read(r.db, cmp.Or(in.Voucher, in.Sponsor))
+	return accounts.Read(r.db, cmp.Or(in.Voucher, in.Sponsor)).report()
+}
+
+func (a account) report() reply {
 	answer := reply{"redeemed": a.Redeemed, "effects": a.Effects, "status": nil}
 	if a.Status != "" {
 		answer["status"] = a.Status

@@ -50,7 +50,7 @@ type hookInput struct {
 	DeliveryID    string `json:"delivery_id"`
 }
 
-// hooks answer by name.
+// hooks answer by name. A nil reply is a failure.
 type hooks map[string]func(hookInput) reply
 
 type reply = map[string]any
@@ -79,8 +79,13 @@ func (m Member) serve() {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
+		answer := all[req.PathValue("name")](in)
+		if answer == nil {
+			http.Error(w, "the hook failed", http.StatusInternalServerError)
+			return
+		}
 		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(all[req.PathValue("name")](in))
+		_ = json.NewEncoder(w).Encode(answer)
 	})
 	check(http.Serve(must(net.Listen("tcp", "127.0.0.1:"+port)), mux))
 }
