@@ -100,8 +100,8 @@ func (s *Space) Advance(ctx context.Context, by time.Duration) error {
 	if err := s.await(ctx, waiting); err != nil {
 		return err
 	}
-	if by > 0 && s.sweep() {
-		s.engine.memory.recheck()
+	if expired := s.sweep(); expired > 0 {
+		s.engine.memory.freed(expired)
 	}
 	return nil
 }

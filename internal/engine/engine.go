@@ -168,13 +168,13 @@ func (e *Engine) DeleteSpace(id string) error {
 	if err != nil {
 		return err
 	}
+	defer e.memory.freed(s.size())
 	if err := s.delete(); err != nil {
 		return err
 	}
 	e.mu.Lock()
 	delete(e.spaces, id)
 	e.mu.Unlock()
-	e.memory.recheck()
 	return nil
 }
 
@@ -214,7 +214,7 @@ func (e *Engine) tidy() {
 		for _, s := range e.all() {
 			s.sweep()
 		}
-		e.memory.recheck()
+		e.memory.freed(0) // answers that expire bit by bit are left to the collector's own pace
 	}
 }
 

@@ -74,19 +74,21 @@ func keeps(status int, code Code) bool {
 // sweepStep bounds how many answers expire under one hold of the lock.
 const sweepStep = 4096
 
-// sweep frees the expired answers, and tells whether there were any.
-func (s *Space) sweep() (freed bool) {
-	for s.sweepSome() {
-		freed = true
+// sweep frees the expired answers, and counts them.
+func (s *Space) sweep() (expired int) {
+	for {
+		some := s.sweepSome()
+		if expired += some; some < sweepStep {
+			return expired
+		}
 	}
-	return freed
 }
 
-func (s *Space) sweepSome() bool {
+func (s *Space) sweepSome() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.gone != nil || s.clockSaved.pending() { // an advance may yet be taken back
-		return false
+		return 0
 	}
 	s.answersPeak = max(s.answersPeak, len(s.answerRows))
 	now, t, before := s.now(), &s.answers, s.answers.dropped
@@ -95,13 +97,13 @@ func (s *Space) sweepSome() bool {
 		t.shift()
 	}
 	if t.dropped == before {
-		return false
+		return 0
 	}
 	s.record(Change{Kind: DropRows, Table: t.name, N: t.dropped}, nil)
 	if len(s.answerRows) <= s.answersPeak/4 { // a Go map never shrinks by itself
 		s.answerRows, s.answersPeak = maps.Collect(maps.All(s.answerRows)), 0
 	}
-	return true
+	return t.dropped - before
 }
 
 func (set *Settings) checkKey(key string) *Refusal {

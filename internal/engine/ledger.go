@@ -29,7 +29,7 @@ func dated(at time.Time, now instant) instant {
 // at, or by the clock if at is zero, but always later than its voucher's or sponsor's last change.
 func (s *Space) Perform(action Action, in Input, at time.Time) (Result, error) {
 	return updated(s, func() (Result, error) {
-		if err := s.engine.memory.admit(len(in.Metadata)); err != nil && action != GetVoucher {
+		if err := s.engine.memory.admit(len(in.Label) + len(in.Reference) + len(in.Metadata)); err != nil && action != GetVoucher {
 			return Result{}, err
 		}
 		now := s.now()

@@ -13,6 +13,7 @@ const (
 	sampleEvery = 256 << 10
 	// writeCost is roughly what a write keeps besides its body.
 	writeCost = 1 << 10
+	manyRows  = 20_000
 )
 
 // memoryGauge refuses writes while the live heap, as of the last collection, is near the limit.
@@ -40,9 +41,10 @@ func (g *memoryGauge) sample() {
 	g.full.Store(int64(live[0].Value.Uint64()) >= g.limit/100*fullPercent)
 }
 
-// recheck lets writes in again at once, if memory has been freed.
-func (g *memoryGauge) recheck() {
-	if g.full.Load() {
+// freed hears that some rows are no longer needed. It collects them at once if that lets writes
+// in again, or if they are many: an idle process would hold on to them for minutes.
+func (g *memoryGauge) freed(rows int) {
+	if g.full.Load() || rows >= manyRows {
 		debug.FreeOSMemory()
 		g.sample()
 	}

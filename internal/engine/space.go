@@ -149,7 +149,7 @@ func updated[T any](s *Space, change func() (T, error)) (made T, err error) {
 func (s *Space) Reset() error {
 	s.engine.roster.Lock()
 	defer s.engine.roster.Unlock()
-	defer s.engine.memory.recheck()
+	defer s.engine.memory.freed(s.size())
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.gone != nil {
@@ -178,6 +178,13 @@ func (s *Space) Reset() error {
 	s.journal.clear()
 	s.note(ControlEntry, "The Space was reset.")
 	return nil
+}
+
+// size counts the rows of the tables that can grow large.
+func (s *Space) size() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.events.len() + s.answers.len() + s.deliveries.len() + s.journal.len()
 }
 
 func (s *Space) delete() error {

@@ -90,7 +90,8 @@ func Unrouted(router *mux.Router, r *http.Request) (refusal *engine.Refusal, all
 	methods := slices.DeleteFunc([]string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete},
 		func(method string) bool {
 			probe.Method = method
-			return !router.Match(&probe, &mux.RouteMatch{})
+			var match mux.RouteMatch
+			return !router.Match(&probe, &match) || match.MatchErr != nil
 		})
 	if allow = strings.Join(methods, ", "); allow == "" {
 		return &engine.Refusal{Code: engine.NotFound, Message: fmt.Sprintf("There is no route %.200q.", r.URL.Path)}, ""

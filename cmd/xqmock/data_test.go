@@ -1,0 +1,132 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/xquare/conformance/mock/control"
+)
+
+// TestMain makes the test binary xqmock itself when XQMOCK_TEST_MAIN is set.
+func TestMain(m *testing.M) {
+	if os.Getenv("XQMOCK_TEST_MAIN") != "" {
+		main()
+	}
+	os.Exit(m.Run())
+}
+
+func xqmockProcess(t *testing.T, args ...string) *exec.Cmd {
+	command := exec.CommandContext(t.Context(), os.Args[0], args...)
+	command.Env = append(os.Environ(), "XQMOCK_TEST_MAIN=1")
+	return command
+}
+
+// serveProcess returns the URL on the first line of output, and what kills the process.
+func serveProcess(t *testing.T, args ...string) (url string, kill func()) {
+	command := xqmockProcess(t, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
+	command.Stderr = os.Stderr
+	out, err := command.StdoutPipe()
+	if err != nil || command.Start() != nil {
+		t.Fatal("xqmock did not start", err)
+	}
+	kill = sync.OnceFunc(func() { _, _ = command.Process.Kill(), command.Wait() })
+	t.Cleanup(kill)
+	line, _ := bufio.NewReader(out).ReadString('\n')
+	go func() { _, _ = io.Copy(io.Discard, out) }()
+	if url = regexp.MustCompile(`http://[\d.:]+`).FindString(line); url == "" {
+		t.Fatalf("the first line, %q, has no URL", line)
+	}
+	return url, kill
+}
+
+func postKeyed(url, key, body string) (answer string, replayed bool, err error) {
+	req, _ := http.NewRequest(http.MethodPost, url, strings.NewReader(body))
+	req.Header = http.Header{"Authorization": {"Bearer xq_test_default"}, "Idempotency-Key": {key}}
+	res, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return "", false, err
+	}
+	defer res.Body.Close()
+	data, err := io.ReadAll(res.Body)
+	return fmt.Sprintf("%d %s", res.StatusCode, data), res.Header.Get("Idempotent-Replayed") == "true", err
+}
+
+func TestEveryAcknowledgedAnswerSurvivesAKill(t *testing.T) {
+	t.Parallel()
+	const amount, clients, enough = 1_000_000, 8, 200
+	const redeem, body = "/v1/vouchers/V/redeem", `{"amount":1}`
+	file := filepath.Join(t.TempDir(), "xq.db")
+	url, kill := serveProcess(t, "--data", file)
+	if _, _, err := postKeyed(url+"/v1/vouchers", "issue", fmt.Sprintf(`{"code":"V","amount":%d}`, amount)); err != nil {
+		t.Fatal(err)
+	}
+
+	var mu sync.Mutex
+	var load sync.WaitGroup
+	answers := map[string]string{} // empty if the kill took the answer
+	for client := range clients {
+		load.Go(func() {
+			for i, alive := 0, true; alive; i++ {
+				key := fmt.Sprint(client, "-", i)
+				answer, _, err := postKeyed(url+redeem, key, body)
+				if alive = err == nil; !alive {
+					answer = ""
+				}
+				mu.Lock()
+				if answers[key] = answer; len(answers) == enough {
+					go kill()
+				}
+				mu.Unlock()
+			}
+		})
+	}
+	load.Wait()
+	kill()
+	if len(answers) < enough {
+		t.Fatalf("the mock died by itself, after %d requests", len(answers))
+	}
+
+	url, _ = serveProcess(t, "--data", file)
+	for key, want := range answers {
+		got, replayed, err := postKeyed(url+redeem, key, body)
+		if err != nil || !strings.HasPrefix(got, "201 ") || want != "" && (got != want || !replayed) {
+			t.Fatalf("%s: got %s (replayed: %v, %v), want %s", key, got, replayed, err, want)
+		}
+	}
+	var voucher control.Voucher
+	err := (&control.Client{URL: url}).Do(t.Context(), http.MethodGet, "/spaces/default/vouchers/V", nil, &voucher)
+	if redeemed := amount - int(voucher.Balance); err != nil || redeemed != len(answers) {
+		t.Fatalf("%d were redeemed under %d keys (%v)", redeemed, len(answers), err)
+	}
+}
+
+func TestBadServeFlagsExitWith2AndOneLine(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ arg, variable, says string }{
+		{arg: "--sped=1", says: "unknown flag"},
+		{arg: "--speed=-1", says: "--speed is from 0"},
+		{arg: "--speed=NaN", says: "--speed is from 0"},
+		{arg: "--max-memory=lots", says: "such as 512MB"},
+		{arg: "--listen=4680", says: "a host and a port"},
+		{arg: "--data=" + t.TempDir(), says: "not a regular file"},
+		{arg: "--profile=missing.yaml", says: "missing.yaml"},
+		{arg: "--seed=1", variable: "XQMOCK_SPEED=fast", says: "XQMOCK_SPEED"},
+		{arg: "--speed=-1", variable: "XQMOCK_SPEED=fast", says: "--speed is from 0"},
+	} {
+		command := xqmockProcess(t, "serve", "--listen=127.0.0.1:0", c.arg)
+		command.Env = append(command.Env, c.variable)
+		out, _ := command.CombinedOutput()
+		if code := command.ProcessState.ExitCode(); code != 2 || !strings.Contains(string(out), c.says) || strings.Count(string(out), "\n") != 1 {
+			t.Errorf("%s %s: exit %d with %q, want 2 with one line that says %q", c.variable, c.arg, code, out, c.says)
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/xquare/conformance/mock/control"
+)
+
+const attempts = 8
+
+// deliver raises n events, and plays each through all its attempts.
+func (b *bench) deliver(mock, receiver *process, n int) error {
+	space, err := mock.control().Space(b.ctx, "default")
+	if err != nil {
+		return err
+	}
+	if _, err := space.CreateEndpoint(b.ctx, control.EndpointOptions{URL: receiver.url + "/webhooks"}); err != nil {
+		return err
+	}
+	if err := repeat(n, func(int) error { return mock.post(redeemPath, apiKey, redeemBody) }); err != nil {
+		return err
+	}
+	_, err = space.Advance(b.ctx, 45*time.Hour)
+	return err
+}
+
+func (b *bench) checkDelivered(mock *process, n int) error {
+	space, err := mock.control().Space(b.ctx, "default")
+	if err != nil {
+		return err
+	}
+	all, err := space.Deliveries(b.ctx, control.DeliveryFilter{Status: "delivered"})
+	made := 0
+	for _, d := range all {
+		made += len(d.Attempts)
+	}
+	if err == nil && (len(all) != n || made != n*attempts) {
+		return fmt.Errorf("%d were delivered in %d attempts, and not %d in %d", len(all), made, n, n*attempts)
+	}
+	return err
+}
+
+func (b *bench) deliveries() error {
+	const n = 10_000
+	receiver, err := b.bare()
+	if err != nil {
+		return err
+	}
+	defer receiver.stop()
+	mock, err := b.xqmock("--speed", "0")
+	if err != nil {
+		return err
+	}
+	defer mock.stop()
+
+	event := strings.Repeat("x", 400) // about as long as a voucher.redeemed
+	bare, bareErr := timed(func() error {
+		return repeat(n*attempts, func(i int) error {
+			_, err := receiver.send(http.MethodPost, "/webhooks", event, http.Header{"X-Xq-Delivery": {fmt.Sprint(i % n)}})
+			return err
+		})
+	})
+	ours, err := timed(func() error { return b.deliver(mock, receiver, n) })
+	if err := cmp.Or(bareErr, err, b.checkDelivered(mock, n)); err != nil {
+		return err
+	}
+	b.report("10,000 deliveries of 8 attempts, share of a bare client's rate", bare/ours, atLeast(0.5),
+		"%.0f and %.0f attempts a second", n*attempts/ours, n*attempts/bare)
+	return nil
+}

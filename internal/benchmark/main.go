@@ -1,0 +1,109 @@
+// Command benchmark measures xqmock against its speed and memory targets, as ratios taken in one
+// run. Run it from the repository's root; docs/performance.md has the method.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+)
+
+// bench is one run.
+type bench struct {
+	ctx      context.Context
+	dir      string // holds the programs and their files
+	round    time.Duration
+	wiremock string
+	table    *tabwriter.Writer
+	missed   int
+}
+
+var parts = []struct {
+	name    string
+	measure func(*bench) error
+}{
+	{"start", (*bench).start},
+	{"rate", (*bench).rates},
+	{"deliveries", (*bench).deliveries},
+	{"growth", (*bench).growth},
+}
+
+func main() {
+	log.SetFlags(0)
+	b := &bench{table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
+	flag.DurationVar(&b.round, "round", 3*time.Second, "length of each run of wrk, in whole seconds")
+	flag.StringVar(&b.wiremock, "wiremock", "", "WireMock's standalone `jar`; without it that figure is left out")
+	only := flag.String("only", "", "measure only these of start,rate,deliveries,growth")
+	flag.Parse()
+	if err := b.run(*only); err != nil {
+		log.Print("benchmark: ", err)
+		os.Exit(2)
+	}
+	os.Exit(min(b.missed, 1))
+}
+
+func (b *bench) run(only string) (err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	b.ctx = ctx
+	if b.dir, err = os.MkdirTemp("", "xqmock-benchmark"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.dir)
+	if out, err := exec.CommandContext(ctx, "go", "build", "-o", b.dir, "./cmd/xqmock", "./internal/benchmark/bare").CombinedOutput(); err != nil {
+		return fmt.Errorf("building, from the repository's root: %w\n%s", err, out)
+	}
+	fmt.Printf("%s, %s/%s, %d cores\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	fmt.Fprintln(b.table, "FIGURE\tMEASURED\tTARGET\t\tFROM")
+	defer b.table.Flush()
+	measured := false
+	for _, part := range parts {
+		if only == "" || slices.Contains(strings.Split(only, ","), part.name) {
+			log.Print("measuring: ", part.name)
+			if err := part.measure(b); err != nil {
+				return fmt.Errorf("%s: %w", part.name, err)
+			}
+			measured = true
+		}
+	}
+	if !measured {
+		return fmt.Errorf("-only %s names nothing to measure", only)
+	}
+	return nil
+}
+
+// target bounds a figure. The zero target only reports it.
+type target struct {
+	text  string
+	holds func(float64) bool
+}
+
+func atLeast(bound float64) target {
+	return target{fmt.Sprint(">= ", bound), func(v float64) bool { return v >= bound }}
+}
+
+func atMost(bound float64) target {
+	return target{fmt.Sprint("<= ", bound), func(v float64) bool { return v <= bound }}
+}
+
+func (b *bench) report(figure string, value float64, t target, from string, args ...any) {
+	verdict := ""
+	if t.holds != nil {
+		if verdict = "met"; !t.holds(value) {
+			verdict = "MISSED"
+			b.missed++
+		}
+	}
+	fmt.Fprintf(b.table, "%s\t%.2f\t%s\t%s\t%s\n", figure, value, t.text, verdict, fmt.Sprintf(from, args...))
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
