@@ -15,9 +15,14 @@ var _ = endpoint(endpointStory{
 
 var _ = endpoint(endpointStory{
 	name:  "whole-life",
-	title: "A voucher's events arrive once each, in turn, from its issue to its voiding.",
+	title: "A voucher's events arrive once each, in turn, from its issue to its voiding. Another has no label or reference, and is spent in full.",
 	rules: []string{"accepts", "distinct"},
-	drive: func(l *receiver.Lane) { l.Deliver(life(l.Voucher(receiver.Spec{}))...) },
+	drive: func(l *receiver.Lane) {
+		l.Deliver(life(l.Voucher(receiver.Spec{}))...)
+		// Everything optional is left out, and the amounts are the least and the most that there can be.
+		bare := l.Voucher(receiver.Spec{Bare: true})
+		l.Deliver(bare.Issued, bare.RedeemAs(engine.Input{Amount: 1}), bare.Spend(), bare.Follow())
+	},
 })
 
 // lastRetry is the age of an event at its 8th attempt, if every wait ran 10 % long.

@@ -8,13 +8,18 @@ import (
 
 var _ = endpoint(endpointStory{
 	name:  "gone-never",
-	title: "Events come for a voucher that is voided, and for one that the vendor has not heard of. The endpoint is still in service.",
+	title: "Events come for a voucher that is voided, one that is spent, and one that the vendor has not heard of. The endpoint is still in service.",
 	rules: []string{"not-gone"},
 	drive: func(l *receiver.Lane) {
 		voided := life(l.Voucher(receiver.Spec{}))
 		last := len(voided) - 1
 		l.Deliver(slices.Concat(voided[:min(1, last)], voided[last:], voided[min(1, last):last])...)
 		l.Deliver(voided[last])
+
+		spent := l.Voucher(receiver.Spec{})
+		older, all := spent.Redeem(), spent.Spend()
+		l.Deliver(spent.Issued, all, older, spent.Follow())
+		l.Deliver(all)
 
 		unknown := life(l.Voucher(receiver.Spec{}))
 		l.Deliver(slices.Concat(unknown[1:], unknown[:1])...)

@@ -1,6 +1,8 @@
 package scenarios
 
 import (
+	"slices"
+
 	"github.com/xquare/conformance/internal/stage/receiver"
 )
 
@@ -53,7 +55,7 @@ var _ = endpoint(endpointStory{
 
 var _ = endpoint(endpointStory{
 	name:    "loss-kill",
-	title:   "The service is killed on receipt of a 2xx, with other requests under way. Only what had no 2xx is retried.",
+	title:   "The service is killed on receipt of a 2xx, with other requests under way and an early event waiting. Most of what had its 2xx is never sent again.",
 	rules:   []string{"no-loss"},
 	exposes: []string{"dedupe", "retention"},
 	phase:   receiver.Restart,
@@ -62,8 +64,13 @@ var _ = endpoint(endpointStory{
 		for range 2 {
 			vouchers := make([]*receiver.Subject, 8)
 			l.Each(len(vouchers), receiver.Spec{}, func(i int, v *receiver.Subject) { vouchers[i] = v })
-			l.KillUnderLoad(vouchers)
+			early := l.Voucher(receiver.Spec{})
+			l.OfferAtRisk(early.Change())
+			sent := l.KillUnderLoad(vouchers)
+			l.Offer(early.Issued)
 			l.Finish()
+			// A copy would hide a loss, so only two vouchers play the case that the kill took their 2xx with it.
+			l.Deliver(slices.Concat(sent[1], sent[4])...)
 		}
 	},
 })

@@ -32,7 +32,9 @@ var _ = endpoint(endpointStory{
 	name:  "retention-filler",
 	title: "Events take effect, thousands of others follow, and the first ones come again.",
 	rules: []string{"retention"},
-	phase: receiver.Filler,
+	// Only so many events overflow a queue, or make short ids collide.
+	exposes: []string{"no-loss"},
+	phase:   receiver.Filler,
 	drive: func(l *receiver.Lane) {
 		l.NeedFiller()
 		deliveries := l.Processed(receiver.Spec{})

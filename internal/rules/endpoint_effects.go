@@ -98,8 +98,11 @@ func noLoss(h history.History) reading {
 			return a.visible() && (!outage || a.outageHeld()) && (!killed || a.livedThrough(history.Restarted))
 		})
 	all := accounts(h)
-	if outage && r.gap.NotApplicable && slices.ContainsFunc(all, (*account).visible) {
-		r.gap = history.Gap{Reason: "The outage broke nothing: every effect showed while it was on.", Hook: "outage"}
+	if r.gap.NotApplicable && slices.ContainsFunc(all, (*account).visible) {
+		r.gap = history.Gap{Reason: "The service was never seen to go down.", Hook: "restart"}
+		if outage {
+			r.gap = history.Gap{Reason: "The outage broke nothing: every effect showed while it was on.", Hook: "outage"}
+		}
 	}
 	for _, a := range all {
 		for _, got := range a.arrivals {

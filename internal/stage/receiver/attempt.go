@@ -1,6 +1,7 @@
 package receiver
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"time"
@@ -11,7 +12,9 @@ import (
 
 // manner is how one attempt is made.
 type manner struct {
-	last   bool // a retryable answer ends the delivery
+	last bool // a retryable answer ends the delivery
+	// rest, if set, sends it alone, that long after the vendor last said that it was busy.
+	rest   time.Duration
 	burst  int
 	line   *startingLine
 	hangUp bool
@@ -19,23 +22,18 @@ type manner struct {
 }
 
 func (l *Lane) attempt(d *Delivery, how manner) history.Attempt {
-	leave := l.takeTurn(1, d)
-	defer leave()
-	return l.send(d, how)
-}
-
-func (l *Lane) takeTurn(n int, d *Delivery) (leave func()) {
 	l.Sleep(time.Until(d.limited.until))
-	leave = l.side.pace.enter(l.Context(), n)
-	if l.Context().Err() != nil {
-		leave()
+	if how.rest > 0 {
+		defer l.side.pace.enterAlone(l.Context(), how.rest)()
+	} else {
+		defer l.side.pace.enter(l.Context(), 1)()
 	}
-	l.Check()
-	return leave
+	return l.send(d, how)
 }
 
 // send makes an attempt, records it, and works out whether the delivery is still owed.
 func (l *Lane) send(d *Delivery, how manner) history.Attempt {
+	l.Check()
 	l.mu.Lock()
 	record := history.Attempt{EventID: d.event.ID, DeliveryID: d.id, Burst: how.burst, Trouble: l.trouble, Odd: d.odd, Detail: d.detail}
 	l.mu.Unlock()
@@ -113,6 +111,12 @@ func (l *Lane) account(d *Delivery, record history.Attempt, got answer, took tim
 	d.limited = limited{}
 	if record.Retryable() {
 		d.failures++
+		if d.busy = record.Status == http.StatusServiceUnavailable; d.busy {
+			l.side.pace.busy.set(got.at)
+		}
+		if record.Last {
+			l.side.pace.hopeless.Store(true)
+		}
 		if d.timeouts++; !got.timedOut() {
 			d.timeouts = 0
 		}
@@ -128,11 +132,20 @@ func (l *Lane) account(d *Delivery, record history.Attempt, got answer, took tim
 		d.Subject.mu.Unlock()
 		return
 	}
-	l.latency.Store(int64(took))
 	if !d.counts || !d.accepted.IsZero() {
 		l.side.unseen.Add(1)
 	}
 	if d.accepted.IsZero() {
 		d.accepted = got.at.Add(-took)
+		l.mu.Lock()
+		l.latency = min(cmp.Or(l.latency, took), took)
+		l.mu.Unlock()
 	}
+}
+
+// workTime is about how long the vendor works on an event.
+func (l *Lane) workTime() time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.latency
 }

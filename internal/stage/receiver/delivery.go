@@ -29,9 +29,9 @@ type Delivery struct {
 	through func(attempt func() answer) answer
 
 	mu       sync.Mutex
-	failures int       // retryable answers since the last 2xx, apart from 429s
-	timeouts int       // of those, the last ones in a row that got no answer in time
-	failedAt time.Time // when the trouble that it is being retried for ended
+	failures int  // retryable answers since the last 2xx, apart from 429s
+	timeouts int  // of those, the last ones in a row that got no answer in time
+	busy     bool // the last of them was a 503
 	limited  limited
 	accepted time.Time // its first 2xx
 }
@@ -91,21 +91,28 @@ var retryShares = [...]float64{1. / 256, 1. / 64, 1. / 16, 1. / 6, 1. / 3, 2. / 
 // for has only just been sent, or lifted.
 func (l *Lane) retry(d *Delivery) {
 	recovery := l.side.config.Recovery
-	d.failedAt = time.Now()
+	began := time.Now()
 	// Copies that the scenario sent itself may have used up the schedule, but the vendor is owed its recovery.
 	d.failures = min(d.failures, len(retryShares)-2)
 	for l.owes(d) {
 		share := retryShares[max(d.failures-1, 0)]
 		// Waiting out further timeouts would show nothing new.
-		last := d.failures == len(retryShares) || d.timeouts >= 2 && time.Since(d.failedAt) > recovery
+		last := d.failures == len(retryShares) || d.timeouts >= 2 && time.Since(began) > recovery
 		if d.failures > 0 {
-			l.Sleep(time.Until(d.failedAt.Add(time.Duration(share * float64(recovery)))))
+			l.Sleep(time.Until(began.Add(time.Duration(share * float64(recovery)))))
 		}
-		if last && l.phase != nil && d.timeouts == 0 {
+		if last && l.phase != nil && d.timeouts == 0 && !l.side.pace.hopeless.Load() {
 			// The event that it waits for may still be in a long queue.
 			l.must(l.side.drain(l.Context()))
 		}
-		got := l.attempt(d, manner{last: last})
+		how := manner{last: last}
+		switch {
+		case last:
+			how.rest = recovery
+		case d.busy && d.failures >= 3:
+			how.rest = time.Second
+		}
+		got := l.attempt(d, how)
 		if got.Status == http.StatusTooManyRequests && l.side.pace.outlasted(d.limited) {
 			l.Stop(history.Gap{Reason: "The endpoint answered 429 for longer than recovery.", Hook: "endpoint.recovery"})
 		}
@@ -149,8 +156,8 @@ func (l *Lane) Burst(deliveries ...*Delivery) {
 }
 
 func (l *Lane) burst(deliveries []*Delivery) (seen bool) {
-	leave := l.takeTurn(len(deliveries), deliveries[0])
-	defer leave()
+	l.Sleep(time.Until(deliveries[0].limited.until))
+	defer l.side.pace.enter(l.Context(), len(deliveries))()
 	how := manner{burst: int(l.side.bursts.Add(1)), line: newStartingLine(len(deliveries))}
 	got := make([]history.Attempt, len(deliveries))
 	l.Together(len(deliveries), func(i int) { got[i] = l.send(deliveries[i], how) })
@@ -166,5 +173,5 @@ func (l *Lane) burst(deliveries []*Delivery) (seen bool) {
 // HangUp sends a delivery whole, and closes the connection unanswered after a share of the time that
 // the vendor usually takes. The retry is left owed.
 func (l *Lane) HangUp(d *Delivery, share float64) {
-	l.attempt(d, manner{hangUp: true, after: time.Duration(share * float64(l.latency.Load()))})
+	l.attempt(d, manner{hangUp: true, after: time.Duration(share * float64(l.workTime()))})
 }

@@ -25,14 +25,13 @@ type Lane struct {
 	subjects []*Subject
 	owed     []*Delivery // attempted, and still to be retried
 	trouble  history.Trouble
-	unsure   *history.Gap // why the last restart does not count
+	latency  time.Duration // the quickest 2xx to a new event: the vendor's work, without the queueing
+	unsure   *history.Gap  // why the last restart does not count
 
 	// troubled gives the vendor recovery, not just settle, to put the books right.
 	troubled atomic.Bool
 	// settled is cleared by each attempt.
 	settled atomic.Bool
-	// latency is how long the last 2xx took, in nanoseconds.
-	latency atomic.Int64
 }
 
 func (s *Side) newLane(ctx context.Context, name string) *Lane {

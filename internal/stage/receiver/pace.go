@@ -18,6 +18,9 @@ type pace struct {
 	recovery time.Duration
 	opens    moment // nothing is sent before it
 	relieved moment // the last answer that ended a delivery
+	busy     moment // the last 503
+	// hopeless is set once a delivery has failed even alone and after a rest.
+	hopeless atomic.Bool
 }
 
 // limited is one delivery's run of 429s.
@@ -40,6 +43,19 @@ func (p *pace) enter(ctx context.Context, n int) (leave func()) {
 	for time.Until(p.opens.get()) > 0 && sleep(ctx, time.Until(p.opens.get())) {
 	}
 	return func() { p.slots.Release(weight) }
+}
+
+// enterAlone waits until nothing else is in flight and the vendor has had a rest since its last 503,
+// so that the harness's own load cannot be why an attempt fails.
+func (p *pace) enterAlone(ctx context.Context, rest time.Duration) (leave func()) {
+	if p.hopeless.Load() {
+		return p.enter(ctx, 1)
+	}
+	leave = p.enter(ctx, p.size)
+	if !p.hopeless.Load() {
+		sleep(ctx, time.Until(p.busy.get().Add(min(rest, p.recovery))))
+	}
+	return leave
 }
 
 // slow takes note of a 429. Only a delivery's first holds up the others: a vendor that says 429 to

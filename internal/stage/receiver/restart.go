@@ -55,13 +55,21 @@ func (s *Side) restart(ctx context.Context, lanes []*Lane) error {
 	return err
 }
 
+// OfferAtRisk offers a delivery that the coming kill is meant to catch waiting in memory.
+func (l *Lane) OfferAtRisk(d *Delivery) {
+	l.setTrouble(history.InKill)
+	l.Offer(d)
+	l.setTrouble("")
+}
+
 // killStream is how many events each voucher may send before the kill takes hold.
 const killStream = 6
 
 // KillUnderLoad streams events of fresh vouchers, out of step with one another, and kills the vendor on
 // receipt of the first 2xx. Requests are then at every stage of their work. Retries are left owed,
-// and an event that had its 2xx is never sent again.
-func (l *Lane) KillUnderLoad(vouchers []*Subject) {
+// and it returns what each voucher sent.
+func (l *Lane) KillUnderLoad(vouchers []*Subject) (sent [][]*Delivery) {
+	sent = make([][]*Delivery, len(vouchers))
 	firsts := make([]*Delivery, len(vouchers))
 	l.Together(len(vouchers), func(i int) {
 		events := Present(vouchers[i].Issued, vouchers[i].Change())
@@ -71,7 +79,7 @@ func (l *Lane) KillUnderLoad(vouchers []*Subject) {
 	// A queue should be idle, so that its worker is on these events when the kill comes.
 	l.must(l.side.drain(l.Context()))
 	l.meet(stepGather)
-	latency := time.Duration(l.latency.Load())
+	latency := l.workTime()
 	beat := latency
 	if l.side.has("restart") {
 		// A hook takes a while to strike, and the stream must last until it does.
@@ -93,27 +101,30 @@ func (l *Lane) KillUnderLoad(vouchers []*Subject) {
 			}
 		}()
 		l.Sleep(beat * time.Duration(i) / time.Duration(len(vouchers)))
-		l.stream(firsts[i], beat, strike, back)
+		sent[i] = l.stream(firsts[i], beat, strike, back)
 	})
 	l.setTrouble("")
 	if l.unsure != nil {
 		l.Stop(*l.unsure)
 	}
+	return sent
 }
 
-func (l *Lane) stream(d *Delivery, beat time.Duration, strike func(), back <-chan struct{}) {
-	for sent := 1; d != nil; d, sent = d.Subject.Change(), sent+1 {
+func (l *Lane) stream(d *Delivery, beat time.Duration, strike func(), back <-chan struct{}) (sent []*Delivery) {
+	for ; d != nil; d = d.Subject.Change() {
 		next := time.After(beat)
+		sent = append(sent, d)
 		if l.Offer(d); d.accepted.IsZero() {
-			return
+			break
 		}
-		if strike(); sent == killStream {
-			return
+		if strike(); len(sent) == killStream {
+			break
 		}
 		select {
 		case <-back:
-			return
+			return sent
 		case <-next:
 		}
 	}
+	return sent
 }

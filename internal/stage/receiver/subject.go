@@ -22,6 +22,8 @@ type Spec struct {
 	// Step is the time between its events. The default is between one and two seconds.
 	Step  time.Duration
 	Label string
+	// Bare leaves out the label.
+	Bare bool
 }
 
 const (
@@ -64,7 +66,10 @@ func (l *Lane) voucher(spec Spec, source *rand.Rand) *Subject {
 }
 
 func (l *Lane) voucherSpec(spec Spec) stage.VoucherSpec {
-	return stage.VoucherSpec{Amount: faceValue, Label: cmp.Or(spec.Label, "Gift card"), Age: cmp.Or(spec.Age, defaultAge) - l.side.offset()}
+	if !spec.Bare {
+		spec.Label = cmp.Or(spec.Label, "Gift card")
+	}
+	return stage.VoucherSpec{Amount: faceValue, Label: spec.Label, Age: cmp.Or(spec.Age, defaultAge) - l.side.offset()}
 }
 
 func (l *Lane) adopt(code string, spec Spec, source *rand.Rand) *Subject {
@@ -99,6 +104,12 @@ func (s *Subject) At(t time.Time) *Subject {
 // Redeem redeems an amount of its own. For a vendor that does not hear of redemptions, none is made.
 func (s *Subject) Redeem() *Delivery {
 	return s.RedeemAs(engine.Input{Amount: 101 + s.Rand.Int64N(850), Reference: fmt.Sprintf("R-%s-%d", s.ID, len(s.events))})
+}
+
+// Spend redeems all that is left of a voucher.
+func (s *Subject) Spend() *Delivery {
+	v, _ := s.lane.Stage.FindVoucher(s.ID)
+	return s.RedeemAs(engine.Input{Amount: v.Balance, Reference: "R-" + s.ID + "-rest"})
 }
 
 // RedeemAs is Redeem with a given amount, reference and metadata.
