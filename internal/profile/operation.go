@@ -105,7 +105,7 @@ func (o *Operation) read(i input, parts apispec.Parts, in *engine.Input) error {
 	value, err := first(i.code, parts)
 	switch {
 	case err != nil:
-		return fmt.Errorf("the %s cannot be read from %s: %.100v", i.title(), i.source, err)
+		return fmt.Errorf("the %s cannot be read from %s: %.100s", i.title(), i.source, err.Error())
 	case i.required && (value == nil || value == ""):
 		return fmt.Errorf("the %s is missing from %s", i.title(), i.source)
 	case value == nil:
