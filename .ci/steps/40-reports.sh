@@ -1,5 +1,15 @@
 #!/usr/bin/env bash
-# Tries report.html in Chromium.
+# Holds the samples to the current suite, and tries report.html in Chromium.
 set -euo pipefail
+
+for sample in passing failing; do
+  bin/xqconform verify "reports/samples/$sample" || {
+    echo "Run reports/samples/regenerate.sh." >&2
+    exit 1
+  }
+done
+
+# Without its age limit, or the sample would one day grow too old.
+bin/xqconform verify reports/samples/passing --policy <(grep -v '^max_age:' reports/policy.yaml)
 
 go test -tags browser -count=1 -run Browser ./internal/report/render

@@ -67,7 +67,7 @@ func (r *Report) ruleVerdict(rule catalog.Rule, suite []catalog.Scenario, ran ma
 	case first[rules.Fail] != nil:
 		return rules.Fail, ""
 	case !r.Configured(rule.Side()):
-		return rules.Unverified, fmt.Sprintf("The config has no %s.", rule.Side())
+		return rules.Unverified, fmt.Sprintf("The %s was not part of this run.", rule.Side())
 	case first[rules.Unverified] != nil:
 		return rules.Unverified, first[rules.Unverified].Reason
 	case own == 0:

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Makes both samples again, from real runs against the vendors that are built into xqconform.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+xqconform="$scratch/xqconform"
+go build -o "$xqconform" ../../cmd/xqconform
+
+"$xqconform" demo --side endpoint --seed 1 --require full --out "$scratch/passing"
+
+# One scenario keeps the failing sample short. It must exit with 1.
+status=0
+"$xqconform" demo --fault check-then-insert --scenario duplicate-concurrent --seed 1 --out "$scratch/failing" || status=$?
+test "$status" = 1
+
+cp -R "$scratch/passing" "$scratch/failing" .
