@@ -199,8 +199,17 @@ func TestAnEarlierReleasesReportVerifies(t *testing.T) {
 
 func TestRedactionChangesNoVerdictAndNoID(t *testing.T) {
 	t.Parallel()
-	plain := failing(t)
 	run := reporttest.Failing(t)
+	// Here the verdict rests on a word that is also a secret.
+	voided := reporttest.Delivery(history.Attempt{Status: 200})
+	voided[1].Event.Type, voided[1].Event.Status = "voucher.voided", "voided"
+	seen := history.Entry{At: 900, Subject: "V-1", Observation: &history.Observation{Books: history.Books{Status: "voided"}, Settled: true}}
+	run.Suite = append(run.Suite, catalog.Scenario{ID: "endpoint/voided", Rules: []string{"endpoint.no-loss"}})
+	run.Histories["endpoint/voided"] = slices.Insert(voided, 3, seen)
+	plain := report.Build(run)
+	if got := plain.Scenarios[len(plain.Scenarios)-1]; got.Verdict != rules.Pass {
+		t.Fatalf("unredacted, it is judged %+v", got.Judgement)
+	}
 	run.Config.Secrets = []string{"1", "200", "evt", "evt_1", "active", "voided", "suspended", "finished", "endpoint", "voucher.issued", "status", "pass"}
 	r := report.Build(run)
 	for i, s := range r.Scenarios {
@@ -211,7 +220,7 @@ func TestRedactionChangesNoVerdictAndNoID(t *testing.T) {
 	if got, want := *r.Scenarios[0].History[1].Event, (history.Event{ID: "evt_1", Type: "voucher.issued", Status: "active"}); got != want {
 		t.Errorf("the event became %+v", got)
 	}
-	if differences := verify(t, must(r.JSON())); differences != nil {
+	if differences := must(report.Load(save(t, must(r.JSON())))).Verify(run.Suite, run.ToolVersion); differences != nil {
 		t.Errorf("%q", differences)
 	}
 }

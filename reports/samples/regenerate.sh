@@ -8,7 +8,8 @@ trap 'rm -rf "$scratch"' EXIT
 xqconform="$scratch/xqconform"
 go build -o "$xqconform" ../../cmd/xqconform
 
-"$xqconform" demo --side endpoint --seed 1 --require full --out "$scratch/passing"
+# A correct endpoint that takes one type of event, so that the sample is short and shows what did not apply.
+"$xqconform" demo --fault redemptions-only --seed 1 --require full --out "$scratch/passing"
 
 # One scenario keeps the failing sample short. It must exit with 1.
 status=0

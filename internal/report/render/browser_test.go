@@ -120,8 +120,8 @@ func TestThePageInABrowser(t *testing.T) {
 			pdftotext := exec.Command("pdftotext", "-l", "2", "-", "-")
 			pdftotext.Stdin = bytes.NewReader(browsertest.Get(t, ctx, chromedp.PrintToPDF(chromedp.PDFPaper(paper))))
 			pages := strings.Split(string(must(pdftotext.Output())), "\f")
-			if !strings.Contains(pages[0], "Not certified.") || !strings.Contains(pages[0], "provisional-1") || !strings.HasPrefix(pages[1], "What to fix") {
-				t.Errorf("on %v the pages are %q", paper, pages)
+			if !strings.Contains(pages[0], "Not certified.") || !strings.Contains(pages[0], "provisional-1") || !strings.HasPrefix(pages[1], "What to ") {
+				t.Errorf("on %v the second page begins %.200q", paper, pages[1])
 			}
 		}
 	})

@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"embed"
-	"fmt"
 	"html/template"
 	"io"
 	"slices"
@@ -69,23 +68,40 @@ type story struct {
 	flagged []int
 }
 
-// storyOf flags the entries that the findings point at. It takes one finding or a list.
-func storyOf(id string, h history.History, findings any) story {
+// storyOf flags the entries at which the findings show.
+func storyOf(id string, h history.History, findings []rules.Finding) story {
 	s := story{Anchor: anchor(id), History: h}
-	switch findings := findings.(type) {
-	case rules.Finding:
-		s.flagged = findings.Entries
-	case []rules.Finding:
-		for _, f := range findings {
-			s.flagged = append(s.flagged, f.Entries...)
+	for _, f := range findings {
+		entries := f.Entries
+		// An endpoint's finding lists all that led up to the breach, which comes last.
+		if (catalog.Rule{ID: f.Rule}).Side() == catalog.Endpoint {
+			entries = entries[max(len(entries)-1, 0):]
 		}
+		s.flagged = append(s.flagged, entries...)
 	}
 	return s
 }
 
-func (s story) Drawing() *timeline.Drawing { return timeline.Draw(s.History, s.flagged) }
-func (s story) Steps() []timeline.Step     { return timeline.Steps(s.History, s.flagged) }
-func (s story) Step(index int) string      { return fmt.Sprintf("%s.%d", s.Anchor, index) }
+// Story is the history of the breach's scenario, with this breach alone flagged.
+func (b breach) Story() story {
+	return storyOf(b.Scenario.ID, b.Scenario.History, []rules.Finding{b.Finding})
+}
+
+func (s story) Steps() []timeline.Step { return timeline.Steps(s.History, s.flagged) }
+
+// figure is a drawing whose boxes link to the steps under Anchor.
+type figure struct {
+	*timeline.Drawing
+	Anchor string
+}
+
+func (s story) Figures() []figure {
+	var figures []figure
+	for _, d := range timeline.Draw(s.History, s.flagged) {
+		figures = append(figures, figure{d, s.Anchor})
+	}
+	return figures
+}
 
 // anchor turns the id of a scenario into one that a link needs no escapes for.
 func anchor(id string) string { return strings.ReplaceAll(id, "/", "--") }

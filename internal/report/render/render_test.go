@@ -50,8 +50,9 @@ func written(t *testing.T, r *report.Report) (dir string, files map[string]strin
 func echoing(t *testing.T, text string) report.Run {
 	run := reporttest.Failing(t)
 	message := &history.Message{Line: "410 " + text, Headers: []string{"X-Echo: " + text}, Body: text}
-	h := reporttest.Delivery(history.Attempt{Status: 410, RetryAfter: text, Request: message, Response: message})
+	h := reporttest.Delivery(history.Attempt{Status: 410, Request: message, Response: message})
 	said := history.History{
+		{At: 190, Subject: "V-1", Attempt: &history.Attempt{EventID: "evt_1", Status: 503, RetryAfter: text}},
 		{At: 200, Subject: text, Observation: &history.Observation{Books: history.Books{Status: text}}},
 		{At: 210, Subject: text, Observation: &history.Observation{Error: text}},
 		{At: 220, Hook: &history.Hook{Name: "prepare", Input: text, Output: text, Error: text}},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/xquare/conformance/internal/history"
@@ -12,6 +13,7 @@ import (
 // Drawing is a history laid out in pixels. Moments stand side by side in the order of time, not to
 // scale: a scenario is bursts of a few milliseconds between waits of seconds.
 type Drawing struct {
+	Subject       string // empty if it shows the whole history
 	Width, Height int
 	Top, Bottom   int // of the rows; notes stand above and times below
 	Rows          []Row
@@ -30,16 +32,26 @@ type Row struct {
 
 // Box is an answer, an outcome or an observation.
 type Box struct {
-	Index        int // of its first entry
-	X, Y, Width  int
-	Tail         int // how far to the right it was still going on; 0 if nothing began meanwhile
-	Text, Detail string
-	Tone         Tone
-	Flagged      bool
+	Index       int // of its first entry
+	X, Y, Width int
+	Tail        int // how far to the right it was still going on; 0 if nothing began meanwhile
+	Lines       []string
+	Detail      string
+	Tone        Tone
+	Flagged     bool
 }
 
 // Middle is where a box's text is centred.
 func (b Box) Middle() int { return b.X + b.Width/2 }
+
+// Height fits a box's lines.
+func (b Box) Height() int { return 9 + len(b.Lines)*lineHeight }
+
+// Top is a box's upper edge. Y is its middle.
+func (b Box) Top() int { return b.Y - b.Height()/2 }
+
+// Baseline is where one of its lines stands.
+func (b Box) Baseline(line int) int { return b.Top() + 2 + (line+1)*lineHeight }
 
 // Note is a mark of the harness. Span is the width of the stretch that it lasted.
 type Note struct {
@@ -54,33 +66,64 @@ type Tick struct {
 }
 
 const (
-	maxMoments = 120
-	rowHeight  = 46
-	noteHeight = 17
-	noteLines  = 4
-	gutter     = 10
-	stride     = 40  // from one box to the next, where they stand in different rows
-	pause      = 250 // milliseconds that show as a gap
+	maxDrawings = 16
+	maxMoments  = 120
+	lineHeight  = 13
+	rowHeight   = 46
+	noteHeight  = 17
+	noteLines   = 4
+	gutter      = 10
+	stride      = 40  // from one exchange to the next, where they stand in different rows
+	pause       = 250 // milliseconds that show as a gap
 	// charWidth is an upper bound for the style sheet's 11-pixel type.
 	charWidth = 6.8
 )
 
-// Draw lays a history out. flagged are the indexes that findings point at. It returns nil if
-// nothing was sent or seen.
-func Draw(h history.History, flagged []int) *Drawing {
-	all := moments(h, flagged)
+// Draw lays a history out. flagged are the indexes that findings point at.
+//
+// Each subject of an endpoint has a story of its own, so each gets a drawing, the flagged ones
+// first. A client's actions bear on each other, and share one.
+func Draw(h history.History, flagged []int) []*Drawing {
+	var subjects []string
+	for _, wanted := range []bool{true, false} {
+		for i, e := range h {
+			ofEndpoint := e.Attempt != nil || e.Observation != nil
+			if ofEndpoint && slices.Contains(flagged, i) == wanted && len(subjects) < maxDrawings && !slices.Contains(subjects, e.Subject) {
+				subjects = append(subjects, e.Subject)
+			}
+		}
+	}
+	if subjects == nil {
+		subjects = []string{""}
+	}
+	n := namesOf(h)
+	var drawings []*Drawing
+	for _, subject := range subjects {
+		if d := draw(n.moments(h, flagged, subject), origin(h)); d != nil {
+			d.Subject, drawings = subject, append(drawings, d)
+		}
+	}
+	return drawings
+}
+
+// draw returns nil if nothing was sent or seen.
+func draw(all []moment, zero history.Millis) *Drawing {
 	d := &Drawing{Omitted: max(len(all)-maxMoments, 0)}
 	all = all[:len(all)-d.Omitted]
 	rows := rowsOf(all)
 	if len(rows) == 0 {
 		return nil
 	}
-	lefts, next := d.place(all, origin(h))
-	for i, row := range rows {
-		row.Y, row.Detail = d.Top+i*rowHeight+rowHeight/2, clip(row.Detail, 26)
-		d.Rows = append(d.Rows, row)
+	lefts, next := d.place(all, zero)
+	d.Bottom = d.Top
+	for _, row := range rows {
+		height := rowHeight
+		if row.section == effects {
+			height += lineHeight // the books take up to three lines
+		}
+		row.Y, row.Detail = d.Bottom+height/2, clip(row.Detail, 24)
+		d.Rows, d.Bottom = append(d.Rows, row), d.Bottom+height
 	}
-	d.Bottom = d.Top + len(rows)*rowHeight + 4
 	d.Height = d.Bottom + 24
 
 	boxes, notes := d.Boxes, d.Notes
@@ -138,21 +181,28 @@ func (d *Drawing) place(all []moment, zero history.Millis) (lefts, next []int) {
 			tick := Tick{box.X, seconds(m.at - zero)}
 			d.Ticks, tickEnd = append(d.Ticks, tick), box.X+textWidth(tick.Text)+gutter
 		}
-		lefts, x = append(lefts, box.X), box.X+min(box.Width+gutter, stride)
+		lefts, x = append(lefts, box.X), rowEnds[m.row]
+		if m.row.section == sending {
+			x = min(x, box.X+stride)
+		}
 	}
 	d.Width = max(d.Width, tickEnd, slices.Max(noteEnds[:]))
 	return lefts, append(slices.Clone(lefts[1:]), d.Width)
 }
 
 func boxOf(m moment, x int) Box {
-	b := Box{Index: m.index, X: x, Text: clip(m.text, 56), Detail: m.detail, Tone: m.tone, Flagged: m.flagged}
-	if m.count > 1 && m.row.section == sending {
-		b.Text += fmt.Sprintf(" ×%d", m.count)
-		if m.overlap {
-			b.Detail = cmp.Or(b.Detail, "at once")
-		}
+	b := Box{Index: m.index, X: x, Lines: []string{m.text}, Detail: m.detail, Tone: m.tone, Flagged: m.flagged}
+	if m.row.section == effects {
+		b.Lines = strings.SplitN(m.text, ", ", 3)
+	} else if m.count > 1 {
+		b.Lines[0] += fmt.Sprintf(" ×%d", m.count)
+		b.Detail = cmp.Or(b.Detail, when(m.overlap, "at once", ""))
 	}
-	b.Width = max(textWidth(b.Text)+16, textWidth(b.Detail))
+	b.Width = textWidth(b.Detail)
+	for i, line := range b.Lines {
+		b.Lines[i] = clip(line, 32)
+		b.Width = max(b.Width, textWidth(b.Lines[i])+16)
+	}
 	return b
 }
 

@@ -40,15 +40,18 @@ const (
 	effects
 )
 
-// maxRows is the most events or actions, and the most subjects, that get a row each.
+// maxRows is the most events or actions that get a row each. More share one.
 const maxRows = 12
 
-// moments lists a history in the order of time, with like neighbours folded.
-func moments(h history.History, flagged []int) []moment {
-	n := namesOf(h)
+// moments lists a history in the order of time, with like neighbours folded. If a subject is given,
+// it leaves out the other subjects' entries.
+func (n names) moments(h history.History, flagged []int, subject string) []moment {
 	var all []moment
 	for i, e := range h {
-		for _, m := range n.moments(e) {
+		if subject != "" && e.Subject != "" && e.Subject != subject {
+			continue
+		}
+		for _, m := range n.momentsOf(e) {
 			m.index, m.flagged, m.count = i, slices.Contains(flagged, i), 1
 			all = append(all, m)
 		}
@@ -78,7 +81,7 @@ func (m *moment) absorb(next moment) bool {
 	return true
 }
 
-func (n names) moments(e history.Entry) []moment {
+func (n names) momentsOf(e history.Entry) []moment {
 	m := moment{at: e.At, until: e.Until, tone: neutral}
 	switch {
 	case e.Mark != nil && e.Mark.Kind != history.Finished:
@@ -87,7 +90,7 @@ func (n names) moments(e history.Entry) []moment {
 		m.text = e.Gap.Reason
 	case e.Attempt != nil:
 		a := e.Attempt
-		m.row, m.detail = n.eventRow(a.EventID, e.Subject)
+		m.row, m.detail = n.eventRow(a.EventID)
 		m.text, m.tone = answer(a.Status)
 		if a.Injected {
 			m.detail = "injected"
@@ -146,34 +149,23 @@ func answer(status int) (string, Tone) {
 	return strconv.Itoa(status), trouble
 }
 
-// eventRow gives each event a row, in the order in which they were raised. Where there are too many,
-// they share their subject's row, and detail tells them apart.
-func (n names) eventRow(id, subject string) (row Row, detail string) {
-	if len(n.events) > maxRows {
-		row = n.subjectRow("Deliveries", subject)
-		row.section = sending
-		return row, fmt.Sprintf("event %d", n.events[id])
+// eventRow gives each event a row, in their true order. Past the last row, detail tells them apart.
+func (n names) eventRow(id string) (row Row, detail string) {
+	number := n.events[id]
+	if number > maxRows {
+		return Row{Label: "Later events", section: sending, rank: maxRows + 1}, fmt.Sprint("event ", number)
 	}
-	row = Row{Label: fmt.Sprintf("Event %d", n.events[id]), Detail: gist(n.raised[id]), section: sending, rank: n.events[id]}
-	if len(n.subjects) > 1 && subject != "" {
-		row.Label += " of " + n.subjects.letter(subject)
-	}
-	return row, ""
+	return Row{Label: fmt.Sprint("Event ", number), Detail: gist(n.raised[id]), section: sending, rank: number}, ""
 }
 
 func (n names) actionRow(id, part string) Row {
-	if id == "" || len(n.actions) > maxRows {
-		return Row{Label: "Vendor", Detail: part, section: sending, rank: len(n.events) + len(n.actions) + 1}
+	const belowEvents = maxRows + 1
+	if number := n.actions[id]; number > 0 && number <= maxRows {
+		return Row{Label: fmt.Sprint("Action ", number), Detail: part, section: sending, rank: belowEvents + number}
 	}
-	return Row{Label: fmt.Sprintf("Action %d", n.actions[id]), Detail: part, section: sending, rank: len(n.events) + n.actions[id]}
+	return Row{Label: "Vendor", Detail: part, section: sending, rank: belowEvents + maxRows + 1}
 }
 
 func (n names) subjectRow(label, subject string) Row {
-	switch {
-	case len(n.subjects) > maxRows:
-		return Row{Label: label, section: effects}
-	case len(n.subjects) > 1:
-		label += " of " + n.subjects.letter(subject)
-	}
 	return Row{Label: label, Detail: subject, section: effects, rank: n.subjects[subject]}
 }

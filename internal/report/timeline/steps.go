@@ -73,14 +73,21 @@ type names struct {
 
 func namesOf(h history.History) names {
 	n := names{ordinals{}, ordinals{}, ordinals{}, ordinals{}, map[string]history.Event{}, h.Setup().Keeps}
+	lives := map[string]int{} // events count within their subject, as in findings
+	number := func(event, subject string) {
+		if n.events[event] == 0 {
+			lives[subject]++
+			n.events[event] = lives[subject]
+		}
+	}
 	for _, e := range h {
 		n.subjects.add(e.Subject)
 		switch {
 		case e.Event != nil:
-			n.events.add(e.Event.ID)
+			number(e.Event.ID, e.Subject)
 			n.raised[e.Event.ID] = *e.Event
 		case e.Attempt != nil:
-			n.events.add(e.Attempt.EventID)
+			number(e.Attempt.EventID, e.Subject)
 		case e.Trigger != nil:
 			n.actions.add(e.Trigger.ActionID)
 		case e.Call != nil:
@@ -126,13 +133,13 @@ func (n names) event(e history.Entry) string {
 	if event.Filler > 0 {
 		return fmt.Sprintf("%d filler events for %s are sent and accepted.", event.Filler, e.Subject)
 	}
-	return fmt.Sprintf("XQUARE raises event %d for %s: %s%s.", n.events[event.ID], e.Subject, gist(*event), aside(
+	return fmt.Sprintf("XQUARE raises event %d of %s: %s%s.", n.events[event.ID], e.Subject, gist(*event), aside(
 		when(event.Own, "from the vendor's own call", ""), when(event.Unsubscribed, "not subscribed, so never sent", "")))
 }
 
 func (n names) attempt(e history.Entry) string {
 	a := e.Attempt
-	sent := fmt.Sprintf("Event %d is sent%s", n.events[a.EventID], aside(cmp.Or(a.Detail, string(a.Odd)),
+	sent := fmt.Sprintf("Event %d of %s is sent%s", n.events[a.EventID], e.Subject, aside(cmp.Or(a.Detail, string(a.Odd)),
 		when(a.Burst > 0, "at one instant with others", ""), when(a.Trouble != "", "during the "+string(a.Trouble), ""),
 		when(a.Last, "the last attempt", "")))
 	switch {

@@ -3,6 +3,7 @@ package timeline
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/xquare/conformance/internal/history"
@@ -18,11 +19,11 @@ func told(t *testing.T, d *Drawing) []string {
 	left, edges := 0, map[int]int{}
 	for _, b := range d.Boxes {
 		if b.X <= left || b.X < edges[b.Y] || b.X+b.Width > d.Width {
-			t.Errorf("%q is out of order, or overlaps its neighbour or the edge", b.Text)
+			t.Errorf("%q is out of order, or overlaps its neighbour or the edge", b.Lines)
 		}
 		left, edges[b.Y] = b.X, b.X+b.Width
 		row := d.Rows[slices.IndexFunc(d.Rows, func(r Row) bool { return r.Y == b.Y })]
-		boxes = append(boxes, row.Label+": "+b.Text+aside(b.Detail, when(b.Flagged, "flagged", "")))
+		boxes = append(boxes, row.Label+": "+strings.Join(b.Lines, " / ")+aside(b.Detail, when(b.Flagged, "flagged", "")))
 	}
 	return boxes
 }
@@ -37,7 +38,12 @@ func TestAnEndpointsHistory(t *testing.T) {
 		attempt("a", 1200, 1210, 0), attempt("a", 1500, 1510, 200), attempt("a", 2500, 2510, 200),
 		{At: 3000, Subject: "V", Observation: &history.Observation{Books: history.Books{Redeemed: 15, Status: "not kept"}, Settled: true}},
 	}
-	d := Draw(h, []int{4, 10, 99})
+	other := history.Entry{At: 1001, Subject: "W", Attempt: &history.Attempt{EventID: "c", Status: 202}}
+	both := Draw(append(history.History{other}, h...), []int{5, 11, 99})
+	if got := told(t, both[1]); len(both) != 2 || !slices.Equal(got, []string{"Event 1: 202"}) {
+		t.Errorf("the subject with no breach, of %d, has %q", len(both), got)
+	}
+	d := both[0]
 	want := []string{"Event 2: 200 ×3 (at once; flagged)", "Event 1: no answer", "Event 1: 200", "Event 1: 200", "Vendor's books: redeemed 15 (flagged)"}
 	if got := told(t, d); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
@@ -45,7 +51,7 @@ func TestAnEndpointsHistory(t *testing.T) {
 	if note, lost := d.Notes[0], d.Boxes[1]; note.Text != "Something new." || note.X > lost.X || note.X+note.Span != d.Boxes[2].X {
 		t.Errorf("the note %+v does not span the attempt %+v", note, lost)
 	}
-	if step := Steps(h, nil)[8]; step.Time != "0.490 s" || step.Text != "Event 1 is sent: 200 after 10 ms." {
+	if step := Steps(h, nil)[8]; step.Time != "0.490 s" || step.Text != "Event 1 of V is sent: 200 after 10 ms." {
 		t.Errorf("got %+v", step)
 	}
 }
@@ -61,10 +67,10 @@ func TestAClientsOutcomeFollowsItsCalls(t *testing.T) {
 		call(300, history.Call{Status: 400}),
 		call(600, history.Call{Key: "k2", Status: 201, Redeemed: true}),
 		{At: 950, Ledger: &history.Ledger{Redemptions: 2, Redeemed: 10}},
-	}, nil))
+	}, nil)[0])
 	want := []string{
 		"Action 1: start", "Action 1: 201 lost (key A, redeemed)", "Action 1: 400 (no key)", "Action 1: 201 (key B, redeemed)",
-		"Action 1: succeeded", "XQUARE's ledger: 2 redemptions, 10 in all",
+		"Action 1: succeeded", "XQUARE's ledger: 2 redemptions / 10 in all",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
@@ -76,7 +82,7 @@ func TestALongHistoryIsDrawnInPartAndToldWhole(t *testing.T) {
 	for i := range history.Millis(500) {
 		h = append(h, attempt(fmt.Sprint(i), i, i, 200))
 	}
-	if d := Draw(h, nil); len(d.Rows) != 1 || len(d.Boxes) != maxMoments || d.Omitted != 500-maxMoments || len(Steps(h, nil)) != 500 {
+	if d := Draw(h, nil)[0]; len(d.Rows) != maxRows+1 || len(d.Boxes) != maxMoments || d.Omitted != 500-maxMoments || len(Steps(h, nil)) != 500 {
 		t.Errorf("%d rows, %d boxes, %d omitted", len(d.Rows), len(d.Boxes), d.Omitted)
 	}
 	if Draw(nil, nil) != nil {
