@@ -62,11 +62,26 @@ func Build(run Run) *Report {
 	}
 	for _, s := range run.Suite {
 		if h, ran := run.Histories[s.ID]; ran {
+			if run.Interrupted && !h.Marked(history.Finished) {
+				h = cutShort(h)
+			}
 			r.Scenarios = append(r.Scenarios, Judge(s, h, red))
 		}
 	}
 	r.conclude(run.Suite)
 	return r
+}
+
+// interruptMark ends each unfinished history of an interrupted run, so that verifying can tell when
+// the report's own flag was taken off.
+const interruptMark history.MarkKind = "interrupted"
+
+func cutShort(h history.History) history.History {
+	end := history.Entry{Mark: &history.Mark{Kind: interruptMark, Text: "The run was interrupted."}}
+	for _, e := range h {
+		end.At = max(end.At, e.At, e.Until)
+	}
+	return append(slices.Clip(h), end)
 }
 
 // Judge redacts one history and judges what is left, which is what verifying will see. The

@@ -25,6 +25,9 @@ func (r *Report) Verify(suite []catalog.Scenario, toolVersion string) []string {
 	d.account(r, suite)
 
 	truth := r.judgedAgain(suite)
+	if truth == nil {
+		return append(d, "a history is not one that a run records, and cannot be judged")
+	}
 	if truth.Filtered != r.Filtered {
 		d.add("scenarios of a configured side did not run, yet the report is marked neither filtered nor interrupted")
 	}
@@ -42,8 +45,10 @@ func (r *Report) Verify(suite []catalog.Scenario, toolVersion string) []string {
 	return d
 }
 
-// judgedAgain keeps the facts of the run and derives the rest anew.
+// judgedAgain keeps the facts of the run and derives the rest anew. Rules may rely on the shape that
+// a run gives a history. If an edited one trips them it returns nil, so that a summary can go on.
 func (r *Report) judgedAgain(suite []catalog.Scenario) *Report {
+	defer func() { _ = recover() }()
 	truth := &Report{
 		Suite: r.Suite, Settings: r.Settings, Filtered: r.Filtered, Interrupted: r.Interrupted,
 		Waivers: slices.Clone(r.Waivers),
@@ -116,6 +121,9 @@ func (d *differences) account(r *Report, suite []catalog.Scenario) {
 		listed = append(listed, s.ID)
 		if !r.Configured(s.Side()) {
 			d.add("scenario %s ran, yet the settings have no %s", s.ID, s.Side())
+		}
+		if s.History.Marked(interruptMark) && !r.Interrupted {
+			d.add("scenario %s was interrupted, yet the report is not marked so", s.ID)
 		}
 	}
 	for _, s := range r.NotRun {

@@ -74,10 +74,17 @@ func withoutGone(t *testing.T, interrupted bool) *report.Report {
 func filtered(t *testing.T) *report.Report    { return withoutGone(t, false) }
 func interrupted(t *testing.T) *report.Report { return withoutGone(t, true) }
 
+// cutOff was interrupted in its last scenario, so that none is missing.
+func cutOff(t *testing.T) *report.Report {
+	run := reporttest.Passing(t)
+	run.Interrupted, run.Histories[reporttest.Gone] = true, run.Histories[reporttest.Gone][:3]
+	return report.Build(run)
+}
+
 func TestATruthfulReportVerifiesWhateverItsLevel(t *testing.T) {
 	t.Parallel()
 	for name, build := range map[string]func(*testing.T) *report.Report{
-		"passing": passing, "failing": failing, "waived": waived, "filtered": filtered, "interrupted": interrupted,
+		"passing": passing, "failing": failing, "waived": waived, "filtered": filtered, "interrupted": interrupted, "cut off": cutOff,
 	} {
 		r := build(t)
 		if got := r.Certification.Endpoint; (got == report.Full) != (name == "passing") || r.Failed() != (name == "failing") {
@@ -154,13 +161,14 @@ func TestForgeriesAreNamed(t *testing.T) {
 			r.Scenarios = slices.Insert(r.Scenarios, 0, passing(t).Scenarios[0])
 			lift(r)
 		}, gone + " is listed 2 times"},
-		"a scenario invented":     {passing, func(r *R) { r.Scenarios = append(r.Scenarios, report.Scenario{ID: "endpoint/x"}) }, "endpoint/x is not in the suite"},
-		"filtered taken off":      {filtered, func(r *R) { r.Filtered = false; lift(r) }, "marked neither filtered nor interrupted"},
-		"interrupted taken off":   {interrupted, func(r *R) { r.Interrupted = false; lift(r) }, "marked neither filtered nor interrupted"},
-		"the waivers taken off":   {waived, func(r *R) { r.Waivers = nil }, "the waived rules of scenario " + gone},
-		"a waiver made up":        {failing, func(r *R) { r.Scenarios[0].Waived = []string{"endpoint.not-gone"} }, "the waived rules of scenario " + gone},
-		"a failing side disowned": {failing, func(r *R) { r.Settings.Endpoint = nil }, "ran, yet the settings have no endpoint"},
-		"a signed report renamed": {passing, func(r *R) { signed(t, r).Vendor.Name = "Another" }, "the signature does not match"},
+		"a scenario invented":                {passing, func(r *R) { r.Scenarios = append(r.Scenarios, report.Scenario{ID: "endpoint/x"}) }, "endpoint/x is not in the suite"},
+		"filtered taken off":                 {filtered, func(r *R) { r.Filtered = false; lift(r) }, "marked neither filtered nor interrupted"},
+		"interrupted taken off":              {interrupted, func(r *R) { r.Interrupted = false; lift(r) }, "marked neither filtered nor interrupted"},
+		"interrupted taken off a whole list": {cutOff, func(r *R) { r.Interrupted = false }, gone + " was interrupted"},
+		"the waivers taken off":              {waived, func(r *R) { r.Waivers = nil }, "the waived rules of scenario " + gone},
+		"a waiver made up":                   {failing, func(r *R) { r.Scenarios[0].Waived = []string{"endpoint.not-gone"} }, "the waived rules of scenario " + gone},
+		"a failing side disowned":            {failing, func(r *R) { r.Settings.Endpoint = nil }, "ran, yet the settings have no endpoint"},
+		"a signed report renamed":            {passing, func(r *R) { signed(t, r).Vendor.Name = "Another" }, "the signature does not match"},
 		"a signed history redone": {failing, func(r *R) {
 			signature := signed(t, r).Signature
 			*r = *passing(t)
@@ -204,11 +212,13 @@ func TestRedactionChangesNoVerdictAndNoID(t *testing.T) {
 	voided := reporttest.Delivery(history.Attempt{Status: 200})
 	voided[1].Event.Type, voided[1].Event.Status = "voucher.voided", "voided"
 	seen := history.Entry{At: 900, Subject: "V-1", Observation: &history.Observation{Books: history.Books{Status: "voided"}, Settled: true}}
-	run.Suite = append(run.Suite, catalog.Scenario{ID: "endpoint/voided", Rules: []string{"endpoint.no-loss"}})
+	run.Suite = append(run.Suite, catalog.Scenario{ID: "endpoint/voided", Rules: []string{"endpoint.not-gone"}, Watches: []string{"endpoint.no-loss", "endpoint.order"}})
 	run.Histories["endpoint/voided"] = slices.Insert(voided, 3, seen)
 	plain := report.Build(run)
-	if got := plain.Scenarios[len(plain.Scenarios)-1]; got.Verdict != rules.Pass {
-		t.Fatalf("unredacted, it is judged %+v", got.Judgement)
+	masked := slices.Clone(run.Histories["endpoint/voided"])
+	masked[3].Observation = &history.Observation{Books: history.Books{Status: "[redacted]"}, Settled: true}
+	if last := len(plain.Scenarios) - 1; plain.Scenarios[last].Verdict != rules.Pass || rules.Judge(run.Suite[len(run.Suite)-1], masked).Verdict != rules.Fail {
+		t.Fatal("the verdict does not rest on the status")
 	}
 	run.Config.Secrets = []string{"1", "200", "evt", "evt_1", "active", "voided", "suspended", "finished", "endpoint", "voucher.issued", "status", "pass"}
 	r := report.Build(run)

@@ -44,7 +44,7 @@ var sideNames = map[catalog.Side]string{catalog.Endpoint: "Webhook endpoint", ca
 
 var meanings = map[catalog.Side]map[report.Level]string{
 	catalog.Endpoint: {
-		report.Full: "In every required scenario that applies, each event took effect exactly once: through duplicates, disorder, outages, restarts and three days of retries.",
+		report.Full: "In every required scenario that applies, each event took effect exactly once: through duplicates, disorder, outages, restarts and late retries.",
 		report.Core: "Each event took effect exactly once through duplicates and disorder. Some scenarios of outages, restarts or long delays could not be verified.",
 	},
 	catalog.Client: {
@@ -120,7 +120,7 @@ func counts(r *report.Report, side catalog.Side) string {
 			ran++
 		}
 	}
-	return fmt.Sprintf("%d of %d required rules passed · %s · %s",
+	return fmt.Sprintf("%d of %d required rules passed, with %s, in %s",
 		len(ruleIDs(r, side, catalog.Must, rules.Pass)), len(ruleIDs(r, side, catalog.Must, rules.Pass, rules.Fail, rules.Unverified)),
 		plural(len(ruleIDs(r, side, catalog.Should, rules.Fail)), "warning"), plural(ran, "scenario"))
 }
