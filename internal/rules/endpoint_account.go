@@ -106,9 +106,12 @@ func (a *account) livedThrough(kind history.MarkKind) bool {
 	return len(a.arrivals) > 0 && a.between(a.arrivals[0].index, a.settled, kind)
 }
 
-// isLateCopy reports a copy that came after something that could make a vendor forget.
+// isLateCopy reports a copy that came after a 2xx, and after something that could make a vendor forget.
 func (a *account) isLateCopy(r arrival) bool {
-	return a.isCopy(r) && a.between(a.first(r.event).index, r.index, history.Restarted, history.ClockMoved, history.FillerSent)
+	return a.isCopy(r) && a.any(func(earlier arrival) bool {
+		return earlier.event == r.event && earlier.Accepted() && earlier.index < r.index &&
+			a.between(earlier.index, r.index, history.Restarted, history.ClockMoved, history.FillerSent)
+	})
 }
 
 // overtaken reports whether a newer event was first sent ahead of an older one, and not just with it.

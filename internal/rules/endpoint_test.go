@@ -97,6 +97,7 @@ func TestEndpointRules(t *testing.T) {
 		{"a burst that was turned away", "dedupe", Unverified, tale(r1, sent(1, 429, inBurst), sent(1, 429, inBurst), sent(1, 200), holds(100, "active")), nil},
 		{"a copy undoes a status", "dedupe", Fail, tale(statusOnly, suspended, reactivated, sent(1, 200), sent(2, 200), glimpse(0, false), sent(1, 200), holds(0, "suspended")), nil},
 		{"a copy that could do no harm", "dedupe", NotApplicable, tale(statusOnly, suspended, sent(1, 200), sent(1, 200), holds(0, "suspended")), nil},
+		{"killed between the effect and the id", "dedupe", Fail, tale(r1, sent(1, 0, inKill), restart, sent(1, 200), holds(200, "active")), nil},
 		{"a loss is not dedupe's fault", "dedupe", Unverified, tale(r1, r2, sent(1, 200), sent(2, 200), sent(2, 200), holds(100, "active")), []string{"distinct"}},
 
 		{"both are booked", "distinct", Pass, tale(r1, r2, sent(1, 200), sent(2, 200), holds(200, "active")), nil},
