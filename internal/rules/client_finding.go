@@ -25,25 +25,39 @@ const maxRows = 10
 
 // finding words a breach by an action. Its table marks one column of the culprits' rows.
 func (a *action) finding(got string, marked column, culprits ...placed) Finding {
-	f := Finding{Sent: a.story(), Got: got}
+	f := Finding{Got: got}
 	rows := slices.Concat(a.attempts, culprits)
+	for _, m := range a.marks {
+		if harnessSteps[m.Mark.Kind] != "" && (m.Subject == "" || m.Subject == a.subject) &&
+			len(a.attempts) > 1 && m.index > a.attempts[0].index && m.index < a.attempts[len(a.attempts)-1].index {
+			rows = append(rows, m)
+		}
+	}
 	for _, t := range a.triggers {
 		if t.Trigger.Reason == history.Again || t.Trigger.Hung || isFinal(t) {
 			rows = append(rows, t)
 		}
 	}
+	var end history.Millis
 	for _, c := range culprits {
-		f.Entries = append(f.Entries, c.index)
+		f.Entries, end = append(f.Entries, c.index), max(end, c.At, c.Until)
 	}
-	f.Table = a.table(rows, marked, f.Entries)
+	f.Sent, f.Table = a.story(end), a.table(rows, marked, f.Entries)
 	return f
 }
 
-// story says what the harness did to an action.
-func (a *action) story() string {
+// harnessSteps are the marks that explain why one attempt fared differently from the last.
+var harnessSteps = map[history.MarkKind]string{
+	history.Lifted:    "trouble ends",
+	history.Restarted: "client killed",
+	history.Advanced:  "time advanced",
+}
+
+// story says what the harness had done to an action by then.
+func (a *action) story(by history.Millis) string {
 	var faults []string
 	for _, c := range a.attempts {
-		if c.Call.Fault != "" {
+		if c.Call.Fault != "" && c.At <= by {
 			faults = append(faults, c.Call.Fault)
 		}
 	}
@@ -53,10 +67,10 @@ func (a *action) story() string {
 	} else {
 		text += ". It met: " + strings.Join(slices.Compact(faults), "; then ") + "."
 	}
-	if len(a.marked(history.Restarted)) > 0 {
+	if slices.ContainsFunc(a.marked(history.Restarted), func(m placed) bool { return m.At <= by }) {
 		text += " We killed the client on the way."
 	}
-	if slices.ContainsFunc(a.triggers, func(t placed) bool { return t.Trigger.Reason == history.Again }) {
+	if slices.ContainsFunc(a.triggers, func(t placed) bool { return t.Trigger.Reason == history.Again && t.At <= by }) {
 		text += " We then triggered the same action again."
 	}
 	for _, m := range a.marked(history.Drawn) {
@@ -80,6 +94,10 @@ func (a *action) table(entries []placed, marked column, culprits []int) *Table {
 		culprit := slices.Contains(culprits, e.index)
 		if e.Call != nil {
 			rows = append(rows, tableRow{e.At, [...]string{"", a.nameOf(e), keyText(e.Call), a.bodyText(e.Call), answerText(e.Call)}, culprit})
+			continue
+		}
+		if e.Mark != nil {
+			rows = append(rows, tableRow{at: e.At, cells: [...]string{"", harnessSteps[e.Mark.Kind], "", "", ""}})
 			continue
 		}
 		if e.Trigger.Reason == history.Again {
