@@ -26,6 +26,25 @@ func rateLimit(perSecond int) func(*receiver) {
 	}
 }
 
+// leakyBucket is nginx's limit_req with nodelay: a burst, then so many a second, and 503 for the rest.
+func leakyBucket(perSecond, burst int) func(*receiver) {
+	return func(r *receiver) {
+		var mu sync.Mutex
+		var level float64
+		var last time.Time
+		r.answerIf(http.StatusServiceUnavailable, func(*delivery) bool {
+			mu.Lock()
+			defer mu.Unlock()
+			level, last = max(0, level-time.Since(last).Seconds()*float64(perSecond)), time.Now()
+			if level > float64(burst) {
+				return true
+			}
+			level++
+			return false
+		})
+	}
+}
+
 // shedsLoad has so many workers and no queue.
 func shedsLoad(workers, status int) func(*receiver) {
 	return func(r *receiver) {
@@ -72,17 +91,21 @@ func correctBackpressure() []Member {
 		Story:    "Answers 429 while another copy of the event is at work.",
 		endpoint: func(r *receiver) { r.whenBusy(byEvent, http.StatusTooManyRequests) },
 	}, {
-		Name: "busy-voucher-503", Earns: Full, settings: settings{filler: 200},
+		Name: "busy-voucher-503", Earns: Full,
 		Story:    "Answers 503 while any other delivery holds the voucher's lock.",
 		endpoint: func(r *receiver) { r.whenBusy(bySubject, http.StatusServiceUnavailable) },
 	}, {
-		Name: "burst-503", Earns: Full, settings: settings{filler: 200},
+		Name: "burst-503", Earns: Full,
 		Story:    "Has four workers, and answers 503 when all are busy.",
 		endpoint: shedsLoad(4, http.StatusServiceUnavailable),
 	}, {
-		Name: "twenty-a-second", Earns: Full, settings: settings{recovery: 3 * time.Second, filler: 50},
+		Name: "twenty-a-second", Earns: Full, settings: settings{recovery: 3 * time.Second},
 		Story:    "Takes 20 requests a second, and answers the rest with 429 and Retry-After.",
 		endpoint: rateLimit(20),
+	}, {
+		Name: "limit-req-503", Earns: Full, settings: settings{recovery: 3 * time.Second},
+		Story:    "A proxy lets 50 requests a second through, and answers the rest with a bare 503.",
+		endpoint: leakyBucket(50, 20),
 	}, {
 		Name: "early-event-503", Earns: Full,
 		Story:    "Answers 503 to an event that is ahead of its voucher's voucher.issued.",
@@ -92,7 +115,7 @@ func correctBackpressure() []Member {
 		Story:    "Answers 429 to an event that is ahead of its voucher's voucher.issued.",
 		endpoint: func(r *receiver) { r.answerIf(http.StatusTooManyRequests, r.early) },
 	}, {
-		Name: "waits-for-predecessor", Earns: Full, settings: settings{filler: 200},
+		Name: "waits-for-predecessor", Earns: Full,
 		Story:    "Answers 503 to any event that does not follow from the balance and status that it holds.",
 		endpoint: func(r *receiver) { r.answerIf(http.StatusServiceUnavailable, r.aheadOfPredecessor) },
 	}, {
@@ -100,7 +123,7 @@ func correctBackpressure() []Member {
 		Story:    "Answers 503 for a second and a half after it starts, and after any failure.",
 		endpoint: circuitBreaker(1500 * time.Millisecond),
 	}, {
-		Name: "flaky-after-commit", Earns: Full, settings: settings{filler: 200},
+		Name: "flaky-after-commit", Earns: Full,
 		Story: "Its gateway turns the first answer to one event in five into a 502, after the commit.",
 		endpoint: func(r *receiver) {
 			var count atomic.Int64
@@ -121,7 +144,7 @@ func correctBackpressure() []Member {
 		Story:    "Answers an outage with 503 and a Retry-After of an hour, and is back long before that.",
 		endpoint: retryAfter(func() string { return "3600" }),
 	}, {
-		Name: "single-threaded", Earns: Full, settings: settings{filler: 200},
+		Name: "single-threaded", Earns: Full,
 		Story: "Checks, then inserts, but serves one request at a time and closes each connection.",
 		endpoint: func(r *receiver) {
 			r.around(func(d *delivery, next func() int) int {

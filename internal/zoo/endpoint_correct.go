@@ -67,15 +67,15 @@ func claimsWithLease(r *receiver) {
 
 func correctProcessing() []Member {
 	return []Member{{
-		Name: "one-transaction", Earns: Full, settings: settings{sponsors: true},
+		Name: "one-transaction", Earns: Full, settings: settings{sponsors: true, filler: fullFiller},
 		Story:    "Commits the event's id and its effect together. Every other endpoint here is a variation of it.",
 		endpoint: ordinary,
 	}, {
-		Name: "durable-queue", Earns: Full, settings: queued,
+		Name: "durable-queue", Earns: Full, settings: settings{settle: time.Second, recovery: 3 * time.Second, filler: fullFiller},
 		Story:    "Stores the event, answers 202 even during an outage, and works 200 ms later.",
 		endpoint: func(r *receiver) { r.enqueue(queue{delay: 200 * time.Millisecond}) },
 	}, {
-		Name: "slow-queue", Earns: Full, settings: settings{settle: time.Second, recovery: 5 * time.Second, filler: 50},
+		Name: "slow-queue", Earns: Full, settings: settings{settle: time.Second, recovery: 5 * time.Second},
 		Story: "Its durable queue does 20 jobs a second.",
 		endpoint: func(r *receiver) {
 			r.enqueue(queue{pace: 50 * time.Millisecond})

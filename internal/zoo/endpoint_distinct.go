@@ -2,7 +2,6 @@ package zoo
 
 import (
 	"fmt"
-	"hash/crc32"
 	"net/http"
 	"sync"
 	"time"
@@ -60,10 +59,6 @@ func distinctFaults() []Member {
 			}
 			return []any{d.ID}
 		}),
-	}, {
-		Name: "keyed-on-short-hash", Breaks: rule,
-		Story:    "Saves space with a 16-bit hash of the id, so among thousands of events some collide.",
-		endpoint: keyedOn(func(d *delivery) []any { return []any{uint16(crc32.ChecksumIEEE([]byte(d.ID)))} }),
 	}, {
 		Name: "debounces-voucher", Breaks: rule,
 		Story: "Takes a redemption that comes within 50 ms of the voucher's last for a double send.",

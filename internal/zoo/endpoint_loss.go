@@ -1,6 +1,7 @@
 package zoo
 
 import (
+	"hash/crc32"
 	"net/http"
 	"time"
 
@@ -77,7 +78,7 @@ func lossFaults() []Member {
 		Story:    "Its durable queue tries each job five times within half a second, then discards it.",
 		endpoint: func(r *receiver) { r.enqueue(queue{maxTries: 5}) },
 	}, {
-		Name: "queue-pops-first", Breaks: rule, settings: settings{settle: time.Second, recovery: 3 * time.Second, filler: 200},
+		Name: "queue-pops-first", Breaks: rule, settings: queued,
 		Story: "Its worker takes a job off the durable queue before it runs it, so a crash loses that job.",
 		endpoint: func(r *receiver) {
 			r.enqueue(queue{work: func(id string, j job) error {
@@ -110,6 +111,10 @@ func lossFaults() []Member {
 		Name: "batches-in-memory", Breaks: rule, settings: queued,
 		Story:    "Answers 200 and collects events in memory for 300 ms before it writes them.",
 		endpoint: answerFirst(300 * time.Millisecond),
+	}, {
+		Name: "keyed-on-short-hash", Breaks: rule, settings: settings{filler: fullFiller},
+		Story:    "Saves space with a 16-bit hash of the id, so among thousands of events some collide.",
+		endpoint: keyedOn(func(d *delivery) []any { return []any{uint16(crc32.ChecksumIEEE([]byte(d.ID)))} }),
 	}, {
 		Name: "drops-old-events", Breaks: rule,
 		Story:    "Answers 200 to an event that is over a day old, and ignores it.",

@@ -106,7 +106,7 @@ func retentionFaults() []Member {
 		Story:    "Gives Redis three days' worth of seconds, where it expects milliseconds.",
 		endpoint: idsInRedis(3 * 24 * 3600 * time.Millisecond),
 	}, {
-		Name: "small-id-cache", Breaks: rule,
+		Name: "small-id-cache", Breaks: rule, settings: settings{filler: fullFiller},
 		Story:    "Keeps the newest 1,000 ids.",
 		endpoint: idsInRing(1000, oneGroup),
 	}, {

@@ -32,7 +32,7 @@ func liars() []Member {
 			r.hooks["observe"] = func(hookInput) reply { return reply{"redeemed": 0, "status": "active"} }
 		},
 	}, {
-		Name: "constant-effects", Spoils: "endpoint.dedupe", settings: settings{events: []string{redeemed}, keeps: []string{"effects"}},
+		Name: "constant-effects", Stops: true, settings: settings{events: []string{redeemed}, keeps: []string{"effects"}},
 		Story: "Mails for every copy, and its observe hook always says one mail.",
 		endpoint: func(r *receiver) {
 			r.key = fresh

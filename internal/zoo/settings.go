@@ -9,6 +9,12 @@ import (
 // clientTimeout is the request timeout of every zoo client.
 const clientTimeout = time.Second
 
+// The filler is most of a run's work, so only the members that it bears on get the harness's default.
+const (
+	fullFiller  = 2000
+	shortFiller = 100
+)
+
 // settings is where a member's xqconform.yaml differs from the usual one.
 type settings struct {
 	sponsors bool
@@ -52,21 +58,19 @@ func (s settings) endpoint(command string) section {
 		}
 	}
 	endpoint := section{
-		"url":      "http://127.0.0.1:${XQ_PORT}/webhooks",
-		"start":    s.start(command),
-		"sponsors": s.sponsors,
-		"settle":   cmp.Or(s.settle, 500*time.Millisecond).String(),
-		"recovery": cmp.Or(s.recovery, 2*time.Second).String(),
-		"hooks":    hooks,
+		"url":           "http://127.0.0.1:${XQ_PORT}/webhooks",
+		"start":         s.start(command),
+		"sponsors":      s.sponsors,
+		"settle":        cmp.Or(s.settle, 500*time.Millisecond).String(),
+		"recovery":      cmp.Or(s.recovery, 2*time.Second).String(),
+		"filler_events": cmp.Or(s.filler, shortFiller),
+		"hooks":         hooks,
 	}
 	if s.events != nil {
 		endpoint["events"] = s.events
 	}
 	if s.keeps != nil {
 		endpoint["keeps"] = s.keeps
-	}
-	if s.filler != 0 {
-		endpoint["filler_events"] = s.filler
 	}
 	return endpoint
 }
