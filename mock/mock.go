@@ -22,7 +22,8 @@ import (
 type Options struct {
 	Listen  string  // an address; empty is a free loopback port
 	Speed   float64 // virtual seconds a second; 0 is frozen
-	Seed    int64   // of the jitter
+	Seed    int64   // of the jitter and the chaos
+	Chaos   float64 // the share of calls and deliveries that meet trouble, from 0 to 1
 	Data    string  // a file that keeps the state from one Mock to the next
 	Spec    string  // an OpenAPI file, in place of the built-in one
 	Profile string  // a profile file, for another wire format or other settings
@@ -69,11 +70,11 @@ func Start(o Options) (*Mock, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := server.Start(server.Options{Listen: o.Listen, Profile: p, Speed: o.Speed, Seed: o.Seed, Data: o.Data})
+	s, err := server.Start(server.Options{Listen: o.Listen, Profile: p, Speed: o.Speed, Seed: o.Seed, Chaos: o.Chaos, Data: o.Data})
 	if err != nil {
 		return nil, err
 	}
-	m := &Mock{URL: s.URL, server: s, Control: &control.Client{URL: s.URL, HTTP: &http.Client{Transport: &http.Transport{}}}}
+	m := &Mock{URL: s.URL, server: s, Control: &control.Client{URL: s.URL, Token: s.Token, HTTP: &http.Client{Transport: &http.Transport{}}}}
 	if m.Space, err = m.Control.Space(context.Background(), engine.DefaultSpace); err != nil {
 		return nil, errors.Join(err, m.Close())
 	}

@@ -7,6 +7,9 @@ info:
 
     A request body is a JSON object, and may be left out if no field is required. An unknown field
     is refused. Lists take `limit`, `cursor` and `order`. Times are RFC 3339, in UTC, with milliseconds.
+
+    A request from another site's page gets 403. So does an unknown `Host`, unless the mock has a
+    token. Then every route but `/health` needs `Authorization: Bearer TOKEN`, or answers 401.
 servers:
   - url: /_mock
 paths:
@@ -169,6 +172,15 @@ paths:
       responses:
         "201": {description: The result., content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}}
         default: {$ref: "#/components/responses/Refusal"}
+  /spaces/{space}/triggers:
+    parameters: [{$ref: "#/components/parameters/space"}]
+    post:
+      operationId: trigger
+      summary: Makes an event of some type true, and answers after its first attempts.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Trigger"}}}}
+      responses:
+        "201": {description: The result., content: {application/json: {schema: {$ref: "#/components/schemas/Triggered"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
   /spaces/{space}/vouchers:
     parameters: [{$ref: "#/components/parameters/space"}]
     get:
@@ -310,6 +322,7 @@ paths:
         - {$ref: "#/components/parameters/cursor"}
         - {$ref: "#/components/parameters/order"}
         - {name: endpoint_id, in: query, schema: {type: string}}
+        - {name: search, in: query, schema: {type: string}, description: "A delivery's or event's id, or part of an event's type or subject."}
         - {name: status, in: query, schema: {$ref: "#/components/schemas/DeliveryStatus"}}
       responses:
         "200": {description: One page., content: {application/json: {schema: {$ref: "#/components/schemas/DeliveryList"}}}}
@@ -373,6 +386,29 @@ paths:
       responses:
         "200": {description: The result., content: {application/json: {schema: {$ref: "#/components/schemas/Fault"}}}}
         default: {$ref: "#/components/responses/Refusal"}
+  /spaces/{space}/chaos:
+    parameters: [{$ref: "#/components/parameters/space"}]
+    get:
+      operationId: getChaos
+      summary: Reads the rate of chaos.
+      responses:
+        "200": {description: The result., content: {application/json: {schema: {$ref: "#/components/schemas/Chaos"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+    patch:
+      operationId: setChaos
+      summary: Sets the rate of chaos, until the mock stops.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Chaos"}}}}
+      responses:
+        "200": {description: The result., content: {application/json: {schema: {$ref: "#/components/schemas/Chaos"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /spaces/{space}/summary:
+    parameters: [{$ref: "#/components/parameters/space"}]
+    get:
+      operationId: getSummary
+      summary: Counts deliveries, hints and armed faults.
+      responses:
+        "200": {description: The result., content: {application/json: {schema: {$ref: "#/components/schemas/Summary"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
   /spaces/{space}/journal:
     parameters: [{$ref: "#/components/parameters/space"}]
     get:
@@ -384,6 +420,7 @@ paths:
         - {$ref: "#/components/parameters/order"}
         - {name: kind, in: query, schema: {$ref: "#/components/schemas/EntryKind"}}
         - {name: disposition, in: query, schema: {$ref: "#/components/schemas/Disposition"}}
+        - {name: mark, in: query, schema: {type: string, enum: [hint, chaos]}, description: Only the entries that have this field.}
         - {name: search, in: query, schema: {type: string}, description: "Part of a call's path, key or code, of an attempt's ids, or of another entry's message."}
         - {name: wait, in: query, schema: {$ref: "#/components/schemas/Duration"}, description: "With nothing to show, waits this long for an entry; a minute at most."}
       responses:
@@ -425,6 +462,7 @@ components:
     FaultAction: {type: string, enum: [respond, delay, hold, drop, reset, truncate]}
     Moment: {type: string, enum: [before, after], description: On which side of the commit a fault strikes.}
     EntryKind: {type: string, enum: [call, attempt, event, delivery, endpoint, control]}
+    Mishap: {type: string, enum: [lost_answer, server_error, rate_limit, slow, duplicate, reorder], description: What chaos did.}
     Disposition: {type: string, enum: [first, replayed, guarded, reused, in_progress, not_stored, unkeyed, rejected]}
 
     Error:
@@ -692,6 +730,7 @@ components:
         verdict: {$ref: "#/components/schemas/Verdict"}
         resend: {type: boolean}
         took_ms: {type: number}
+        chaos: {$ref: "#/components/schemas/Mishap"}
         entry: {type: integer, description: The journal entry with its request and answer.}
 
     NewFault:
@@ -727,6 +766,44 @@ components:
         remaining: {type: integer, minimum: 0, description: Calls that it has yet to strike.}
         holding: {type: integer, minimum: 0, description: Calls that wait in it now.}
 
+    Chaos:
+      type: object
+      additionalProperties: false
+      required: [rate]
+      properties:
+        rate: {type: number, minimum: 0, maximum: 1, description: The share of calls and deliveries that meet trouble.}
+
+    Trigger:
+      type: object
+      additionalProperties: false
+      required: [event]
+      properties:
+        event: {type: string, description: An event type.}
+        voucher_code: {type: string, description: A voucher is issued if this is absent or not in use.}
+        sponsor_id: {type: string, description: A sponsor is made if this is absent or not in use.}
+        amount: {type: integer, minimum: 1, description: To issue or redeem.}
+        duplicate: {type: boolean, description: Delivers the event twice.}
+        out_of_order: {type: boolean, description: "Raises a neighbouring event too, and delivers the newer first."}
+
+    Triggered:
+      type: object
+      additionalProperties: false
+      required: [events, deliveries]
+      properties:
+        events: {type: array, items: {$ref: "#/components/schemas/Event"}, description: As they happened.}
+        deliveries: {type: array, items: {$ref: "#/components/schemas/Delivery"}, description: As they were sent.}
+
+    Summary:
+      type: object
+      additionalProperties: false
+      required: [pending, delivered, failed, hints, armed_faults]
+      properties:
+        pending: {type: integer, minimum: 0}
+        delivered: {type: integer, minimum: 0}
+        failed: {type: integer, minimum: 0}
+        hints: {type: integer, minimum: 0}
+        armed_faults: {type: integer, minimum: 0, description: "With strikes left, or calls waiting in them."}
+
     Journal:
       type: object
       additionalProperties: false
@@ -749,6 +826,17 @@ components:
         message: {type: string}
         call: {$ref: "#/components/schemas/Call"}
         attempt: {$ref: "#/components/schemas/AttemptTrace"}
+        chaos: {$ref: "#/components/schemas/Mishap"}
+        hint: {$ref: "#/components/schemas/Hint"}
+
+    Hint:
+      type: object
+      additionalProperties: false
+      required: [rule, message]
+      properties:
+        rule: {type: string, description: The rule of the contract that is probably broken.}
+        message: {type: string}
+        earlier: {type: integer, description: The seq of the entry that makes it a mistake.}
 
     Call:
       type: object
@@ -802,6 +890,7 @@ components:
         verdict: {$ref: "#/components/schemas/Verdict"}
         resend: {type: boolean}
         took_ms: {type: number}
+        chaos: {$ref: "#/components/schemas/Mishap"}
         entry: {type: integer}
         number: {type: integer}
         delivery_id: {type: string}

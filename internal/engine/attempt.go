@@ -37,6 +37,8 @@ type Receipt struct {
 	RetryAfter string
 	Err        error
 	Transcript Transcript // for the journal; optional
+
+	mishap Mishap
 }
 
 // Transcript is an attempt as it went over the wire. Headers are lines of "Name: value".
@@ -60,13 +62,13 @@ func (s *Space) launch(o *outbox, f flight) {
 		SpaceID: s.id, Endpoint: *s.endpoints.at(o.row), DeliveryID: row.ID.text("dlv_"),
 		Event: *s.result(row.Event).Event, Attempt: f.attempt, At: f.due.time(), Resend: f.resent != nil,
 	}
-	st, unsaved := s.state, s.unsaved
+	st, unsaved, mishap := s.state, s.unsaved, s.mishapOf(f)
 	s.engine.work.Go(func() {
 		var receipt Receipt
 		var took time.Duration
 		err := unsaved.wait() // no receiver hears of an event that a crash could still undo
 		if err == nil {
-			receipt, took = s.engine.send(st.ctx, p)
+			receipt, took = mishap.send(st.ctx, s.engine, p)
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -104,7 +106,7 @@ func (e *Engine) send(ctx context.Context, p Parcel) (Receipt, time.Duration) {
 
 // land records an attempt, and what follows from it for the delivery and the endpoint.
 func (s *Space) land(o *outbox, f flight, p *Parcel, r Receipt, took time.Duration) {
-	a := Attempt{At: p.At, Status: r.Status, RetryAfter: clip(r.RetryAfter, 100), Took: took, Resend: p.Resend, Entry: s.journal.last + 1}
+	a := Attempt{At: p.At, Status: r.Status, RetryAfter: clip(r.RetryAfter, 100), Took: took, Resend: p.Resend, Mishap: r.mishap, Entry: s.journal.last + 1}
 	if r.Err != nil {
 		a.Status, a.Error = 0, clip(r.Err.Error(), 300)
 	}

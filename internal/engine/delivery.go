@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -47,7 +48,8 @@ type Attempt struct {
 	Verdict    Verdict
 	Took       time.Duration // in real time
 	Resend     bool          `json:",omitempty"`
-	Entry      int           `json:"-"` // the journal entry with its Transcript; 0 after a restart
+	Mishap     Mishap        `json:",omitempty"` // what chaos did to it
+	Entry      int           `json:"-"`          // the journal entry with its Transcript; 0 after a restart
 }
 
 type deliveryRow struct {
@@ -109,14 +111,34 @@ func (s *Space) Delivery(id string) (Delivery, error) {
 type DeliveryFilter struct {
 	EndpointID string
 	Status     DeliveryStatus
+	Search     string // its id or its event's, or part of the event's type or subject in any case
+}
+
+// searcher matches without building a Delivery, since it may have to look at all of them.
+func (st *state) searcher(search string) func(*deliveryRow) bool {
+	if delivery, ok := parseID("dlv_", search); ok {
+		return func(d *deliveryRow) bool { return d.ID == delivery }
+	}
+	if event, ok := parseID("evt_", search); ok {
+		return func(d *deliveryRow) bool { return st.events.at(d.Event).ID == event }
+	}
+	lower, upper := strings.ToLower(search), strings.ToUpper(search)
+	return func(d *deliveryRow) bool {
+		e, accounts := st.events.at(d.Event), &st.vouchers
+		if e.Type == SponsorRedeemed {
+			accounts = &st.sponsors
+		}
+		return strings.Contains(string(e.Type), lower) || strings.Contains(strings.ToUpper(accounts.at(e.Account).ID), upper)
+	}
 }
 
 // Deliveries lists deliveries in the order of their making.
 func (s *Space) Deliveries(f DeliveryFilter, p Page) List[Delivery] {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	found := s.searcher(f.Search)
 	view := func(n int) (Delivery, bool) {
-		if f.Status != "" && s.deliveries.at(n).Status != f.Status {
+		if d := s.deliveries.at(n); f.Status != "" && d.Status != f.Status || !found(d) {
 			return Delivery{}, false
 		}
 		return s.delivery(n), true

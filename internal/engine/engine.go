@@ -27,6 +27,8 @@ type Options struct {
 	Concurrency int
 	// MaxMemory, in bytes, is what the process should stay under. 0 is no limit.
 	MaxMemory int64
+	// Chaos is the rate that every Space starts with; see Space.SetChaos.
+	Chaos float64
 	// Observe sees each journal entry of each Space. It runs under the Space's lock, so it must
 	// neither block nor call the Space.
 	Observe func(space string, entry Entry)

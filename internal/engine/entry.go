@@ -30,6 +30,7 @@ type Entry struct {
 	Call    *CallRecord
 	Attempt *AttemptRecord
 	Note    string
+	Hint    *Hint
 }
 
 // CallRecord is a vendor's call, written down when its answer was ready.
@@ -55,6 +56,7 @@ type FaultRecord struct {
 	ID     string
 	Action FaultAction
 	When   Moment
+	Mishap Mishap // empty for an armed fault
 }
 
 // EarlierCall is the request that a reused key belongs to.
@@ -109,7 +111,9 @@ func (e *Entry) Message() string {
 
 func (c *CallRecord) message() string {
 	text := strings.TrimSpace(fmt.Sprintf("%s %s got %d %s", c.Method, c.Target, c.Status, c.Code)) + "."
-	if f := c.Fault; f != nil {
+	if f := c.Fault; f != nil && f.Mishap != "" {
+		text += fmt.Sprintf(" Chaos struck with a %s fault %s the commit.", f.Action, f.When)
+	} else if f != nil {
 		text += fmt.Sprintf(" A %s fault struck %s the commit.", f.Action, cmp.Or(f.When, Before))
 	}
 	return strings.TrimSpace(text + " " + c.reason())

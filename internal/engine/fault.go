@@ -50,6 +50,7 @@ type Fault struct {
 
 	ordinal  int
 	released chan struct{}
+	mishap   Mishap // if chaos made it
 }
 
 func (f *Fault) responds() bool { return f != nil && f.Action == Respond }
@@ -105,6 +106,7 @@ func codeFor(status int) Code {
 type faults struct {
 	all, armed []*Fault
 	count      int
+	draws      int // calls that chaos has thrown its dice for
 }
 
 // take uses up one strike. A replay never reaches the handler, so only its connection can break.

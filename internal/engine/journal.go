@@ -64,12 +64,12 @@ func (s *Space) logCall(x *exchange) {
 		c.APIKey = s.apiKeys.at(n).Key
 	}
 	if f := x.fault; f != nil {
-		c.Fault = &FaultRecord{ID: f.ID, Action: f.Action, When: f.When}
+		c.Fault = &FaultRecord{ID: f.ID, Action: f.Action, When: f.When, Mishap: f.mishap}
 	}
 	if x.rival != nil {
 		c.Earlier = &EarlierCall{Target: x.rival.Target, Body: x.rival.Excerpt}
 	}
-	s.log(Entry{Kind: CallEntry, At: x.arrived.time(), RealAt: x.began, Call: c})
+	s.log(Entry{Kind: CallEntry, At: x.arrived.time(), RealAt: x.began, Call: c, Hint: s.hintOnCall(x, c)})
 }
 
 func (s *Space) logAttempt(p *Parcel, d *deliveryRow, t Transcript, remark string) {
@@ -82,7 +82,7 @@ func (s *Space) logAttempt(p *Parcel, d *deliveryRow, t Transcript, remark strin
 	if d.Status == Pending {
 		a.NextAttempt = d.Due.time()
 	}
-	s.log(Entry{Kind: AttemptEntry, At: p.At, Attempt: a, Note: remark})
+	s.log(Entry{Kind: AttemptEntry, At: p.At, Attempt: a, Note: remark, Hint: s.hintOnAttempt(d.Attempts, t)})
 }
 
 // Journal lists the entries that match, or all if match is nil. An entry's cursor is its Seq.

@@ -41,7 +41,7 @@ func (x *exchange) replay(kept answerRow) {
 		x.space.keep(kept)
 	}
 	if x.Steer == nil {
-		if x.fault = x.space.faults.take(x.Operation, true); x.fault != nil {
+		if x.fault = x.space.strike(x.Operation, true); x.fault != nil {
 			x.out.Break = x.fault.Action
 		}
 	}

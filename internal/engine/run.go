@@ -16,7 +16,7 @@ func (x *exchange) run() {
 		}
 	}
 	if x.Steer == nil {
-		x.fault = s.faults.take(x.Operation, false)
+		x.fault = s.strike(x.Operation, false)
 	}
 	// With nothing to wait for, the lock is held from the look-up of the key to the storing of
 	// its answer, and that is claim enough.

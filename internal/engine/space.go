@@ -20,6 +20,8 @@ type Space struct {
 	open    *batch   // changes that the saver has not taken yet
 	unsaved *batch   // the newest batch that is not durable yet
 	journal journal
+	chaos   float64
+	stock   []Input
 }
 
 // state is all that a reset replaces.
@@ -47,6 +49,7 @@ type state struct {
 	// What lasts only as long as the process.
 	claims      map[digest]*claim
 	faults      faults
+	hints       hints
 	settlers    []*settler
 	advancedTo  instant
 	clockSaved  *batch
@@ -62,7 +65,7 @@ type originRow struct {
 }
 
 func newSpace(e *Engine, id string) *Space {
-	s := &Space{engine: e, id: id}
+	s := &Space{engine: e, id: id, chaos: e.options.Chaos}
 	s.state = s.newState()
 	return s
 }
@@ -165,6 +168,7 @@ func (s *Space) Reset() error {
 	})
 	s.state = fresh
 	s.found(old.clock.only().Speed, keys)
+	s.restock()
 	for _, o := range old.inService {
 		if e := *old.endpoints.at(o.row); e.Pinned {
 			e.Status, e.Failures, e.ResumedAt = EndpointActive, 0, time.Time{}

@@ -1,22 +1,20 @@
-// Package server puts a mock together: the engine, its data file, the vendor API and the control API.
+// Package server puts a mock together: the engine, its data file, the vendor API, the control API and the panel.
 package server
 
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/xquare/conformance/internal/datafile"
 	"github.com/xquare/conformance/internal/engine"
 	"github.com/xquare/conformance/internal/profile"
-	"github.com/xquare/conformance/internal/server/api"
-	"github.com/xquare/conformance/internal/server/control"
 )
 
 const (
@@ -37,12 +35,15 @@ type Options struct {
 	Seed      int64
 	Data      string // a file; empty keeps the state in memory
 	MaxMemory int64
+	Chaos     float64                                // the rate that every Space starts with
+	Token     string                                 // for the control API; if empty, one is made for any address but loopback
 	Observe   func(space string, entry engine.Entry) // see engine.Options
 }
 
 // Server is a running mock.
 type Server struct {
 	URL     string
+	Token   string // what the control API asks for, if anything
 	Engine  *engine.Engine
 	Default *engine.Space
 	// Failed gets the error that stopped the server from accepting connections.
@@ -56,11 +57,18 @@ type Server struct {
 
 // Start returns once the Server accepts requests.
 func Start(o Options) (*Server, error) {
+	if err := engine.CheckChaos(o.Chaos); err != nil {
+		return nil, err
+	}
 	listener, err := net.Listen("tcp", cmp.Or(o.Listen, "127.0.0.1:0"))
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{URL: urlOf(listener.Addr().(*net.TCPAddr)), sender: newSender(o.Profile)}
+	address := listener.Addr().(*net.TCPAddr)
+	s := &Server{URL: urlOf(address), Token: o.Token, sender: newSender(o.Profile)}
+	if s.Token == "" && !address.IP.IsLoopback() {
+		s.Token = rand.Text()
+	}
 	if err := s.open(o); err != nil {
 		return nil, errors.Join(err, listener.Close(), s.closeState())
 	}
@@ -86,21 +94,10 @@ func Start(o Options) (*Server, error) {
 	return s, nil
 }
 
-func (s *Server) handler(o Options) http.Handler {
-	vendor, controls := api.New(s.Engine, o.Profile), control.New(s.Engine, o.Profile, o.Speed)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == control.Prefix || strings.HasPrefix(r.URL.Path, control.Prefix+"/") {
-			controls.ServeHTTP(w, r)
-		} else {
-			vendor.ServeHTTP(w, r)
-		}
-	})
-}
-
 func (s *Server) open(o Options) (err error) {
 	options := engine.Options{
 		Settings: o.Profile.Settings(), Delivers: o.Profile.Raises, Sender: s.sender,
-		Seed: o.Seed, MaxMemory: o.MaxMemory, Observe: o.Observe,
+		Seed: o.Seed, MaxMemory: o.MaxMemory, Chaos: o.Chaos, Observe: o.Observe,
 	}
 	if o.Data == "" {
 		s.Engine = engine.New(options)

@@ -55,6 +55,7 @@ type Attempt struct {
 	Verdict    string  `json:"verdict"` // accepted, retryable, gone or final
 	Resend     bool    `json:"resend"`
 	TookMS     float64 `json:"took_ms"`
+	Chaos      string  `json:"chaos,omitempty"` // duplicate or reorder, if chaos struck it
 	Entry      int     `json:"entry,omitempty"` // the journal entry that has its request and answer
 }
 
@@ -92,11 +93,12 @@ func (s *Space) Notices(ctx context.Context) ([]Notice, error) {
 type DeliveryFilter struct {
 	EndpointID string
 	Status     string
+	Search     string // its id or its event's, or part of the event's type or subject
 }
 
 // Deliveries lists deliveries, oldest first. To wait for the attempts in flight, Advance by 0 before.
 func (s *Space) Deliveries(ctx context.Context, f DeliveryFilter) ([]Delivery, error) {
-	return all[Delivery](ctx, s.client, s.path("/deliveries"), query("endpoint_id", f.EndpointID, "status", f.Status))
+	return all[Delivery](ctx, s.client, s.path("/deliveries"), query("endpoint_id", f.EndpointID, "status", f.Status, "search", f.Search))
 }
 
 // Delivery finds a delivery by its id.

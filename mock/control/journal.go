@@ -17,6 +17,16 @@ type Entry struct {
 	Message string        `json:"message"`
 	Call    *Call         `json:"call,omitempty"`
 	Attempt *AttemptTrace `json:"attempt,omitempty"`
+	// Chaos is what chaos did: lost_answer, server_error, rate_limit, slow, duplicate or reorder.
+	Chaos string `json:"chaos,omitempty"`
+	Hint  *Hint  `json:"hint,omitempty"`
+}
+
+// Hint points out a likely mistake of the vendor's.
+type Hint struct {
+	Rule    string `json:"rule"` // of the contract, as xqconform explain knows it
+	Message string `json:"message"`
+	Earlier int    `json:"earlier,omitempty"` // the Seq of the entry that makes it a mistake
 }
 
 // Call is a vendor's call to the API.
@@ -83,11 +93,12 @@ type JournalPage struct {
 type JournalFilter struct {
 	Kind        string
 	Disposition string
+	Mark        string // hint or chaos
 	Search      string // part of a call's path or key, of an attempt's ids, or of another entry's message
 }
 
 func (f JournalFilter) query() url.Values {
-	return query("kind", f.Kind, "disposition", f.Disposition, "search", f.Search)
+	return query("kind", f.Kind, "disposition", f.Disposition, "mark", f.Mark, "search", f.Search)
 }
 
 // Journal lists the entries that the journal still has, oldest first.

@@ -81,7 +81,7 @@ func deliveryDoc(d engine.Delivery) doc.Delivery {
 func attemptDoc(a engine.Attempt) doc.Attempt {
 	return doc.Attempt{
 		At: timeDoc(a.At), HTTPStatus: a.Status, Error: a.Error, RetryAfter: a.RetryAfter,
-		Verdict: string(a.Verdict), Resend: a.Resend, TookMS: milliseconds(a.Took), Entry: a.Entry,
+		Verdict: string(a.Verdict), Resend: a.Resend, TookMS: milliseconds(a.Took), Chaos: string(a.Mishap), Entry: a.Entry,
 	}
 }
 
@@ -92,7 +92,8 @@ func listDeliveries(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	filter := engine.DeliveryFilter{EndpointID: r.http.URL.Query().Get("endpoint_id"), Status: engine.DeliveryStatus(status)}
+	query := r.http.URL.Query()
+	filter := engine.DeliveryFilter{EndpointID: query.Get("endpoint_id"), Status: engine.DeliveryStatus(status), Search: query.Get("search")}
 	return list(r, func(p engine.Page) engine.List[engine.Delivery] { return r.space.Deliveries(filter, p) }, deliveryDoc)
 }
 

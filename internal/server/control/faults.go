@@ -62,3 +62,13 @@ func releaseFault(r *request) (any, error) {
 	f, err := r.space.ReleaseFault(r.variable("id"))
 	return faultDoc(f), err
 }
+
+func getChaos(r *request) (any, error) { return doc.Chaos{Rate: r.space.Chaos()}, nil }
+
+func setChaos(r *request) (any, error) {
+	var in doc.Chaos
+	if err := r.decode(&in, "rate"); err != nil {
+		return nil, err
+	}
+	return in, r.space.SetChaos(in.Rate)
+}

@@ -55,11 +55,12 @@ func listJournal(r *request) (any, error) {
 func (r *request) journalFilter() (func(*engine.Entry) bool, error) {
 	kind, kindErr := r.choice("kind", "call", "attempt", "event", "delivery", "endpoint", "control")
 	disposition, err := r.choice("disposition", "first", "replayed", "guarded", "reused", "in_progress", "not_stored", "unkeyed", "rejected")
+	mark, markErr := r.choice("mark", "hint", "chaos")
 	search := r.http.URL.Query().Get("search")
 	has := func(text string) bool { return strings.Contains(text, search) }
 	return func(e *engine.Entry) bool {
 		switch c, a := e.Call, e.Attempt; {
-		case kind != "" && string(e.Kind) != kind:
+		case kind != "" && string(e.Kind) != kind, mark == "hint" && e.Hint == nil, mark == "chaos" && e.Mishap() == "":
 			return false
 		case c != nil:
 			return (disposition == "" || string(c.Disposition) == disposition) && (has(c.Target) || has(c.Key) || has(string(c.Code)))
@@ -69,7 +70,7 @@ func (r *request) journalFilter() (func(*engine.Entry) bool, error) {
 			return has(a.DeliveryID) || has(a.EventID) || has(a.EndpointID) || has(string(a.EventType))
 		}
 		return has(e.Note)
-	}, cmp.Or(kindErr, err)
+	}, cmp.Or(kindErr, err, markErr)
 }
 
 func getEntry(r *request) (any, error) {
@@ -83,7 +84,10 @@ func getEntry(r *request) (any, error) {
 
 // EntryDoc words a journal entry as the control API shows it.
 func EntryDoc(e engine.Entry) doc.Entry {
-	d := doc.Entry{Seq: e.Seq, Kind: string(e.Kind), At: timeDoc(e.At), RealAt: timeDoc(e.RealAt), Message: e.Message()}
+	d := doc.Entry{Seq: e.Seq, Kind: string(e.Kind), At: timeDoc(e.At), RealAt: timeDoc(e.RealAt), Message: e.Message(), Chaos: string(e.Mishap())}
+	if h := e.Hint; h != nil {
+		d.Hint = &doc.Hint{Rule: h.Rule, Message: h.Message, Earlier: h.Earlier}
+	}
 	if e.Call != nil {
 		d.Call = callDoc(e.Call)
 	}
@@ -110,4 +114,12 @@ func callDoc(c *engine.CallRecord) *doc.Call {
 		d.Earlier = &doc.EarlierCall{Path: c.Earlier.Target, Body: string(c.Earlier.Body), OnlyFormatting: c.OnlyFormattingDiffers()}
 	}
 	return d
+}
+
+func getSummary(r *request) (any, error) {
+	s := r.space.Summary()
+	return doc.Summary{
+		Pending: s.Deliveries[engine.Pending], Delivered: s.Deliveries[engine.Delivered], Failed: s.Deliveries[engine.Failed],
+		Hints: s.Hints, ArmedFaults: s.ArmedFaults,
+	}, nil
 }

@@ -38,6 +38,7 @@ var routes = []route{
 	{http.MethodPatch, inSpace + "/billing", http.StatusOK, patchBilling},
 
 	{http.MethodPost, inSpace + "/actions", http.StatusCreated, perform},
+	{http.MethodPost, inSpace + "/triggers", http.StatusCreated, trigger},
 	{http.MethodGet, inSpace + "/vouchers", http.StatusOK, listVouchers},
 	{http.MethodGet, inSpace + "/vouchers/{code}", http.StatusOK, getVoucher},
 	{http.MethodGet, inSpace + "/sponsors", http.StatusOK, listSponsors},
@@ -62,7 +63,10 @@ var routes = []route{
 	{http.MethodPost, inSpace + "/faults", http.StatusCreated, armFault},
 	{http.MethodGet, inSpace + "/faults/{id}", http.StatusOK, getFault},
 	{http.MethodPost, inSpace + "/faults/{id}/release", http.StatusOK, releaseFault},
+	{http.MethodGet, inSpace + "/chaos", http.StatusOK, getChaos},
+	{http.MethodPatch, inSpace + "/chaos", http.StatusOK, setChaos},
 
+	{http.MethodGet, inSpace + "/summary", http.StatusOK, getSummary},
 	{http.MethodGet, inSpace + "/journal", http.StatusOK, listJournal},
 	{http.MethodGet, inSpace + "/journal/{seq}", http.StatusOK, getEntry},
 }
