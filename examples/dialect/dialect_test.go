@@ -13,15 +13,15 @@ import (
 	"testing"
 )
 
-// faults each change one piece of the vendor. A scenario filter keeps their runs short.
-var faults = []struct{ name, rule, scenarios, file, from, to string }{
-	{"no deduplication", "endpoint.dedupe", "endpoint/duplicate", "books.py", "if not fresh:", "if False:"},
-	{"deduplicates by card", "endpoint.distinct", "", "books.py", `(meta["uid"], now`, `(account, now`},
-	{"last arrival wins", "endpoint.order", "", "books.py", " WHERE excluded.emitted > emitted", ""},
-	{"swallows errors", "endpoint.no-loss", "endpoint/outage", "endpoint.py", "return 503", "return 200"},
-	{"ignores the signature", "endpoint.signature", "", "endpoint.py", "if not signed(signature, body):", "if False:"},
-	{"new key for each attempt", "client.key-stable", "client/lost", "charge.py", `"Idempotency-Key": key`, `"Idempotency-Key": key + str(attempt)`},
-	{"knows only the built-in error code", "client.in-progress", "client/in-progress", "charge.py", "KEY_BUSY", "idempotency_request_in_progress"},
+// faults each change one piece of the vendor. Each meets one scenario, to keep the runs short.
+var faults = []struct{ name, rule, scenario, file, from, to string }{
+	{"no deduplication", "endpoint.dedupe", "endpoint/duplicate-sequential", "books.py", "if not fresh:", "if False:"},
+	{"deduplicates by card", "endpoint.distinct", "endpoint/distinct-same-type", "books.py", `(meta["uid"], now`, `(account, now`},
+	{"last arrival wins", "endpoint.order", "endpoint/order-to-voided", "books.py", " WHERE excluded.emitted > emitted", ""},
+	{"swallows errors", "endpoint.no-loss", "endpoint/loss-outage", "endpoint.py", "return 503", "return 200"},
+	{"ignores the signature", "endpoint.signature", "endpoint/signature", "endpoint.py", "if not signed(signature, body):", "if False:"},
+	{"new key for each attempt", "client.key-stable", "client/drop-after-commit", "charge.py", `"Idempotency-Key": key`, `"Idempotency-Key": key + str(attempt)`},
+	{"knows only the built-in error code", "client.in-progress", "client/in-progress-dropped", "charge.py", "KEY_BUSY", "idempotency_request_in_progress"},
 }
 
 type report struct {
@@ -41,29 +41,27 @@ func TestDialect(t *testing.T) {
 	// The runs mostly wait, so they overlap whatever the number of cores.
 	var runs sync.WaitGroup
 	defer runs.Wait()
-	runs.Go(func() {
-		t.Run("correct", func(t *testing.T) {
-			r, out := certify(t, harness, vendor(t))
-			if r.Certification["endpoint"] != "full" || r.Certification["client"] != "full" || r.Profile.Name != "gift-cards-2" {
-				t.Errorf("got %v under %q\n%s", r.Certification, r.Profile.Name, out)
-			}
-			for _, rule := range r.Rules {
-				if rule.Verdict == "fail" {
-					t.Errorf("%s failed\n%s", rule.ID, out)
+	for _, side := range []string{"endpoint", "client"} {
+		runs.Go(func() {
+			t.Run("correct "+side, func(t *testing.T) {
+				r, out := certify(t, harness, vendor(t), "--side", side)
+				if r.Certification[side] != "full" || r.Profile.Name != "gift-cards-2" {
+					t.Errorf("got %v under %q\n%s", r.Certification, r.Profile.Name, out)
 				}
-			}
+				for _, rule := range r.Rules {
+					if strings.HasPrefix(rule.ID, side) && (rule.Verdict == "fail" || rule.Verdict == "unverified") {
+						t.Errorf("%s: %s\n%s", rule.ID, rule.Verdict, out)
+					}
+				}
+			})
 		})
-	})
+	}
 	for _, fault := range faults {
 		runs.Go(func() {
 			t.Run(fault.name, func(t *testing.T) {
 				dir := vendor(t)
 				edit(t, filepath.Join(dir, fault.file), fault.from, fault.to)
-				args := []string{"--rule", fault.rule}
-				if fault.scenarios != "" {
-					args = append(args, "--scenario", fault.scenarios)
-				}
-				r, out := certify(t, harness, dir, args...)
+				r, out := certify(t, harness, dir, "--scenario", fault.scenario)
 				verdicts := map[string]string{}
 				for _, rule := range r.Rules {
 					verdicts[rule.ID] = rule.Verdict

@@ -37,9 +37,12 @@ func (a amounts) write(minor int64) any {
 	return json.Number(text)
 }
 
+// longestAmount bounds the cost of exact arithmetic, and lies above any number that a body may have.
+const longestAmount = 500
+
 var (
-	numberForm = regexp.MustCompile(`^-?[0-9]{1,400}(\.[0-9]{1,400})?([eE][-+]?[0-9]{1,3})?$`)
-	textForm   = regexp.MustCompile(`^-?[0-9]{1,400}(\.[0-9]{1,400})?$`)
+	numberForm = regexp.MustCompile(`^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?$`)
+	textForm   = regexp.MustCompile(`^-?[0-9]+(\.[0-9]+)?$`)
 )
 
 // read takes a number or a string, since the spec decides which of them is allowed, and a query
@@ -51,7 +54,7 @@ func (a amounts) read(value any) (int64, error) {
 		number, _ := gojq.Marshal(value) // never fails
 		text, form = string(number), numberForm
 	}
-	if !form.MatchString(text) {
+	if len(text) > longestAmount || !form.MatchString(text) {
 		return 0, fmt.Errorf("must be written like %v", gojq.Preview(a.write(1250)))
 	}
 	exact, _ := new(big.Rat).SetString(text)

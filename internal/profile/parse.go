@@ -156,7 +156,7 @@ func checkSchema(doc document, root *yamlfile.Node) error {
 	node := root.At(cause.InstanceLocation...)
 	switch k := cause.ErrorKind.(type) {
 	case *kind.Required:
-		return node.Errorf("add %s", strings.Join(k.Missing, " and "))
+		return node.Errorf("something required is missing; add %s", strings.Join(k.Missing, " and "))
 	case *kind.Pattern:
 		if node.Path() == "settings."+node.Key {
 			return node.Errorf("found %s; write a duration in ms, s, m or h, such as 10s or 720h", node.Shown())

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	_ "embed"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -46,7 +47,7 @@ type event struct{ Name, WireName string }
 // Draft returns the text of a profile. Whatever it could not guess is commented out.
 func Draft(doc *apispec.Document) (string, error) {
 	d := draft{
-		Name:      cmp.Or(strings.Trim(clip(strings.ReplaceAll(words(doc.Title), " ", "-"), 60), "-"), "my-profile"),
+		Name:      cmp.Or(strings.TrimSpace(fmt.Sprintf("%.60s", comment(doc.Title))), "my-profile"),
 		KeyHeader: doc.KeyHeader(),
 		Amounts:   "integer",
 	}
@@ -146,8 +147,6 @@ func (d *draft) addEvents(samples map[string]any) {
 		d.Envelope = "{id} + (" + d.Envelope + ")"
 	}
 }
-
-func clip(text string, n int) string { return text[:min(len(text), n)] }
 
 // scalar quotes a YAML value unless it is plainly safe.
 func scalar(text string) string {
