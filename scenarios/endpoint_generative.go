@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/xquare/conformance/internal/lives"
@@ -39,39 +40,49 @@ var _ = suite.Endpoint(endpointStory{
 	l.Settle()
 
 	var failing []lives.Plan
+	byPlan := map[string]*receiver.Subject{}
 	for i, v := range vouchers {
 		if v.Wrong() {
 			l.Note("Seed %d, voucher %s: %s", l.Stage.Seed, v.ID, plans[i])
-			failing = append(failing, plans[i])
+			failing, byPlan[plans[i].String()] = append(failing, plans[i]), v
 		}
 	}
 	if len(failing) > 0 {
-		shrink(l, failing)
+		shrink(l, failing, byPlan)
 	}
 }})
 
 // shrink looks for the shortest plan that still fails, and keeps its history.
-func shrink(l *receiver.Lane, failing []lives.Plan) {
+func shrink(l *receiver.Lane, failing []lives.Plan, vouchers map[string]*receiver.Subject) {
 	deadline := time.Now().Add(shrinkTime)
-	var best *receiver.Outcome
-	var plan lives.Plan
-	for candidates := lives.Shorter(l.Rand, failing, l.Takes, shrinkWidth); len(candidates) > 0; {
-		found := -1
-		outcomes := l.Rehearse(deadline, takesOf(candidates))
-		for i, outcome := range outcomes {
-			if outcome.Wrong && (found < 0 || candidates[i].Size() < candidates[found].Size()) {
-				found = i
+	// Plans without a restart go first: a restart takes time, and so does the vendor's recovery from it.
+	calm := slices.Clone(failing)
+	for i := range calm {
+		calm[i].Restart = 0
+	}
+	plan, best := shortest(l, deadline, calm)
+	if !best.Wrong {
+		plan, best = shortest(l, deadline, failing)
+	}
+	if !best.Wrong {
+		plan = slices.MinFunc(failing, func(a, b lives.Plan) int { return a.Size() - b.Size() })
+		best = l.Played(vouchers[plan.String()])
+	}
+	l.Keep(best, fmt.Sprintf("The shortest failing sequence that we found from seed %d: %s", l.Stage.Seed, plan))
+}
+
+// shortest tries ever shorter plans, for as long as one of them fails.
+func shortest(l *receiver.Lane, deadline time.Time, from []lives.Plan) (plan lives.Plan, best receiver.Outcome) {
+	for len(from) > 0 {
+		candidates := lives.Shorter(l.Rand, from, l.Takes, shrinkWidth)
+		from = nil
+		for i, outcome := range l.Rehearse(deadline, takesOf(candidates)) {
+			if outcome.Wrong && (!best.Wrong || candidates[i].Size() < plan.Size()) {
+				plan, best, from = candidates[i], outcome, candidates[i:i+1]
 			}
 		}
-		if found < 0 {
-			break
-		}
-		best, plan = &outcomes[found], candidates[found]
-		candidates = lives.Shorter(l.Rand, []lives.Plan{plan}, l.Takes, shrinkWidth)
 	}
-	if best != nil {
-		l.Keep(*best, fmt.Sprintf("The shortest failing sequence that we found from seed %d: %s", l.Stage.Seed, plan))
-	}
+	return plan, best
 }
 
 func takesOf(plans []lives.Plan) []receiver.Take {

@@ -140,7 +140,21 @@ func (l *Lane) account(d *Delivery, record history.Attempt, got answer, took tim
 		l.mu.Lock()
 		l.latency = min(cmp.Or(l.latency, took), took)
 		l.mu.Unlock()
+		d.Subject.noteAccepted(d)
 	}
+}
+
+func (s *Subject) noteAccepted(d *Delivery) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	older := 0
+	for _, e := range s.events {
+		if !e.Unsubscribed && e.CreatedAt.Before(d.event.CreatedAt) {
+			older++
+		}
+	}
+	s.early = s.early || d.odd == "" && s.accepted < older
+	s.accepted++
 }
 
 // workTime is about how long the vendor works on an event.

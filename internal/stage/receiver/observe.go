@@ -21,6 +21,8 @@ type sight struct {
 	began, ended time.Time
 	result       hooks.Result
 	changes      int
+	// rightAt is how many events the subject had when its books were last seen right.
+	rightAt int
 }
 
 // look reads a subject's books. The error means a broken hook; a failure that an outage, a restart or
@@ -127,6 +129,12 @@ func (s *Side) compare(subject *Subject, seen sight) {
 	if seen.Books != before.Books && seen.changes <= len(subject.events) {
 		seen.changes++
 		s.moved.set(seen.ended)
+	}
+	diff := s.keeps.After(subject.events).Compare(seen.Books)
+	if seen.rightAt = before.rightAt; diff.Right() {
+		seen.rightAt = len(subject.events)
+	} else if diff.Excess || seen.rightAt == len(subject.events) && seen.rightAt > 0 {
+		s.slipped.Store(true)
 	}
 	subject.sight = seen
 }

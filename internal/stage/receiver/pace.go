@@ -48,14 +48,14 @@ func (p *pace) enter(ctx context.Context, n int) (leave func()) {
 // enterAlone waits until nothing else is in flight and the vendor has had a rest since its last 503,
 // so that the harness's own load cannot be why an attempt fails.
 func (p *pace) enterAlone(ctx context.Context, rest time.Duration) (leave func()) {
-	if p.hopeless.Load() {
-		return p.enter(ctx, 1)
-	}
-	leave = p.enter(ctx, p.size)
 	if !p.hopeless.Load() {
-		sleep(ctx, time.Until(p.busy.get().Add(min(rest, p.recovery))))
+		if leave = p.enter(ctx, p.size); !p.hopeless.Load() {
+			sleep(ctx, time.Until(p.busy.get().Add(min(rest, p.recovery))))
+			return leave
+		}
+		leave()
 	}
-	return leave
+	return p.enter(ctx, 1)
 }
 
 // slow takes note of a 429. Only a delivery's first holds up the others: a vendor that says 429 to

@@ -27,6 +27,9 @@ type Outcome struct {
 // deadline, and then returns nil. Call it only after Settle, when the other lanes have ended.
 func (l *Lane) Rehearse(deadline time.Time, takes []Take) []Outcome {
 	s := l.side
+	if len(takes) == 0 || time.Now().After(deadline) {
+		return nil
+	}
 	l.meet(stepGather)
 	ctx, cancel := context.WithDeadline(l.Context(), deadline)
 	defer cancel()
@@ -74,6 +77,9 @@ func (l *Lane) Rehearse(deadline time.Time, takes []Take) []Outcome {
 	}
 	return outcomes
 }
+
+// Played is the outcome of a voucher that is in the scenario's own history.
+func (l *Lane) Played(v *Subject) Outcome { return Outcome{Wrong: v.Wrong(), subject: v.ID} }
 
 // Keep adds a take to the scenario's history, as the shortest form of its failure.
 func (l *Lane) Keep(o Outcome, description string) {

@@ -53,6 +53,9 @@ type Subject struct {
 	events  []history.Event
 	refused bool // a delivery failed for good, so the books will never be right
 	sight   sight
+	// early means that an event was accepted while an older one was still to come.
+	early    bool
+	accepted int // different events
 }
 
 // Voucher issues a voucher. Its voucher.issued is not delivered yet.

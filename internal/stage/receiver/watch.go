@@ -17,6 +17,8 @@ type progress struct {
 	// unseen counts the deliveries since the last drain that change no total: copies, mostly.
 	// A queue can work through these for a long time with nothing to show.
 	unseen atomic.Int64
+	// slipped is set once any books have shown too much, or gone from right to wrong.
+	slipped atomic.Bool
 }
 
 // grace is added to a wait before an effect is called missing. It costs a correct vendor nothing.
@@ -24,9 +26,14 @@ func (s *Side) grace() time.Duration { return min(s.config.Recovery, 2*time.Seco
 
 // follow looks at a subject until done, or until no books have changed for quiet.
 func (s *Side) follow(ctx context.Context, subject *Subject, quiet time.Duration, done func() bool) error {
+	return s.followWhile(ctx, subject, func(*Subject) time.Duration { return quiet }, done)
+}
+
+func (s *Side) followWhile(ctx context.Context, subject *Subject, patience func(*Subject) time.Duration, done func() bool) error {
 	since := time.Now()
 	for pause := 5 * time.Millisecond; ; pause = min(pause*3/2, s.config.Settle/2, time.Second) {
 		seen, err := s.look(ctx, subject)
+		quiet := patience(subject)
 		if err != nil || done() || seen.began.Sub(since) > quiet && seen.began.Sub(s.moved.get()) > quiet {
 			return err
 		}
@@ -49,6 +56,9 @@ func (l *Lane) Await(subjects ...*Subject) {
 		return
 	}
 	l.must(forAll(l.Context(), subjects, func(ctx context.Context, s *Subject) error {
+		if !slices.ContainsFunc(s.events, l.side.keeps.Shows) {
+			return nil
+		}
 		err := l.side.follow(ctx, s, l.side.config.Settle, func() bool { return !s.behind() })
 		if err == nil {
 			s.record(nil)
@@ -82,10 +92,10 @@ func (s *Side) watch(ctx context.Context, lanes []*Lane) error {
 		subjects = append(subjects, l.judged()...)
 	}
 	err := forAll(ctx, subjects, func(ctx context.Context, subject *Subject) error {
-		if !subject.behind() {
+		if !subject.behind() && !subject.early {
 			return nil
 		}
-		return s.follow(ctx, subject, s.patience(subject), func() bool { return !subject.behind() })
+		return s.followWhile(ctx, subject, s.patience, func() bool { return !subject.behind() })
 	})
 	if err != nil || !sleep(ctx, s.config.Settle) {
 		return err
@@ -93,7 +103,7 @@ func (s *Side) watch(ctx context.Context, lanes []*Lane) error {
 	err = forAll(ctx, subjects, func(ctx context.Context, subject *Subject) error {
 		// Books that were right and have slipped get the same patience: a late copy may be half done.
 		was := subject.behind()
-		err := s.follow(ctx, subject, s.patience(subject), func() bool { return was || !subject.behind() })
+		err := s.followWhile(ctx, subject, s.patience, func() bool { return was || !subject.behind() })
 		if err == nil {
 			subject.record(func(o *history.Observation) { o.Settled = true })
 		}
@@ -106,8 +116,11 @@ func (s *Side) watch(ctx context.Context, lanes []*Lane) error {
 }
 
 // patience is how long the vendor must have made no progress before an effect counts as missing.
+//
+// A queue may put an early event back for as long as its backoff, so that gets recovery too, unless
+// the vendor has shown by then that it is not merely slow.
 func (s *Side) patience(subject *Subject) time.Duration {
-	if subject.lane.troubled.Load() {
+	if subject.lane.troubled.Load() || subject.early && !s.slipped.Load() {
 		return s.config.Recovery + s.config.Settle + s.grace()/2
 	}
 	return s.config.Settle + s.grace()
