@@ -15,6 +15,7 @@ type showing struct {
 	// A starved client may have had neither, so they count only if they recur when it runs alone.
 	suspicions []Finding
 	evidence   bool
+	lack       string // why there is no evidence, if the judge can tell
 }
 
 var clientJudges = map[string]func(*playing, *showing){}
@@ -59,6 +60,7 @@ func confirm(judge func(*playing, *showing), playings []*playing) (r reading, do
 		r.findings = slices.Concat(r.findings, alone)
 	}
 	doubtful = len(r.findings) == 0 && len(last.suspicions) > 0
+	r.gap.Reason = last.lack
 	if doubtful {
 		r.gap.Reason = "Seen once, and not confirmed with the scenario run alone: " + last.suspicions[0].Got
 	}

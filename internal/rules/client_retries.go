@@ -90,6 +90,8 @@ func waitsOutRetryAfter(a *action, s *showing) {
 			return
 		case a.alone || !a.heldBack(c, next):
 			s.evidence = true
+		default:
+			s.lack = "The first poll came only after Retry-After had passed, so the client had no chance to be early."
 		}
 	}
 }

@@ -179,7 +179,10 @@ func (a *Action) begin(enough func(progress) bool) *Action {
 		if p.attempts > 0 {
 			return a
 		}
-		if p.outcome != history.Failed || p.crash != nil || pause > a.lane.side.config.Patience {
+		if p.crash != nil {
+			a.lane.Stop(history.Gap{Reason: "The redeem hook gave no outcome, and sent no redemption. Its service may have died."})
+		}
+		if p.outcome != history.Failed || pause > a.lane.side.config.Patience {
 			a.lane.Stop(history.Gap{Reason: "The client reported an outcome without having sent the redemption."})
 		}
 		a.lane.Sleep(pause)

@@ -17,6 +17,9 @@ var cleanScenario = catalog.Scenario{ID: "client/clean", Rules: []string{
 	"client.key-sent", "client.key-per-action", "client.key-stable", "client.body-stable", "client.outcome",
 }}
 
+// lateRequest is how long the clean action's request may follow its word of success.
+const lateRequest = 5 * time.Second
+
 // cleanResult is what came of an action with nothing in its way.
 type cleanResult struct {
 	history history.History
@@ -72,6 +75,13 @@ func (s *Side) playClean(ctx context.Context, sponsor bool, result *cleanResult)
 		a = l.Action()
 		a.trigger(history.Start)
 		a.follow(nil)
+		// A client that claims success and sends afterwards is at fault, not set up wrongly.
+		for p := a.progress(); p.outcome == history.Succeeded && p.handled == 0; p = a.progress() {
+			if time.Since(p.returnedAt) > min(lateRequest, s.config.Patience) {
+				break
+			}
+			l.Sleep(tick)
+		}
 	}}}}
 	if err := s.playTogether(ctx, []*play{p}, func(*play) {}); err != nil {
 		return err
@@ -110,10 +120,10 @@ func (s *Side) playClean(ctx context.Context, sponsor bool, result *cleanResult)
 
 func (s *Side) sentNothing(a *Action, seen progress) error {
 	text := fmt.Sprintf("sent no redemption of %s", a.subject)
-	switch {
-	case seen.outcome == history.Pending:
+	switch seen.outcome {
+	case history.Pending:
 		text += fmt.Sprintf(", and was still pending after %s; a client that queues its work for longer needs the advance hook", s.config.Patience)
-	case seen.outcome == "":
+	case "":
 		text += fmt.Sprintf(" within %s (client.patience), and was stopped", s.config.Patience)
 	default:
 		text += fmt.Sprintf(", and reported %q; the client has to call XQ_BASE_URL with XQ_API_KEY", seen.outcome)

@@ -55,6 +55,16 @@ func (p *play) history(s *Side) history.History {
 	return joined
 }
 
+// actions counts those of the first playing.
+func (p *play) actions() (n int) {
+	for _, e := range p.playings[0] {
+		if e.Trigger != nil && e.Trigger.Reason == history.Start {
+			n++
+		}
+	}
+	return n
+}
+
 // standing is how a play would be judged now.
 type standing struct {
 	verdict rules.Verdict
@@ -97,8 +107,9 @@ func (b *bill) hand(p *play) {
 }
 
 // confirm repeats alone the plays that company may have wronged. A rule's own scenarios go first,
-// so that the finding which is confirmed is the one that explains it best.
+// and those with one action before the others, so that the finding which is confirmed is the plainest.
 func (b *bill) confirm(ctx context.Context, plays []*play) error {
+	slices.SortStableFunc(plays, func(x, y *play) int { return x.actions() - y.actions() })
 	stages := []func(*play, standing) bool{
 		func(p *play, now standing) bool { return p.afterClean || b.doubtsFreshRule(now, p.Scenario.Rules) },
 		func(p *play, now standing) bool { return b.doubtsFreshRule(now, p.Scenario.Judged()) },

@@ -145,7 +145,7 @@ func TestAHookThatHangsIsStopped(t *testing.T) {
 
 func TestABadCleanActionEndsTheRun(t *testing.T) {
 	for want, redeem := range map[string]func(sale) string{
-		"sent no redemption": func(sale) string { return history.Succeeded },
+		"sent no redemption": func(sale) string { return history.Failed },
 		"must answer":        func(s sale) string { s.post(s.ID); return "done" },
 		"answered 422":       func(s sale) string { s.Amount = 2 * funds; return s.post(s.ID).outcome() },
 	} {
@@ -172,6 +172,15 @@ func TestABreachInTheCleanActionIsAVerdict(t *testing.T) {
 		return attempts(3)(s)
 	})
 	playJobs(t, side, meeting("retry", "client.retries", Status(503)))[0].want(t, rules.Fail)
+}
+
+func TestSuccessAheadOfTheRequestIsAVerdict(t *testing.T) {
+	side := open(t, func(s sale) string {
+		s.ctx = t.Context()
+		time.AfterFunc(200*time.Millisecond, func() { s.post(s.ID) })
+		return history.Succeeded
+	})
+	playJobs(t, side, meeting("refused", "client.outcome", Refusal(422)))[0].want(t, rules.Fail)
 }
 
 func TestWhatCannotBePlayedNeverPasses(t *testing.T) {
