@@ -17,7 +17,7 @@ func doctorCommand() *cobra.Command {
 It judges no rule and writes no report. Exit code 0: all of that worked. 2: something did not.`,
 		Example: `  xqconform doctor
   xqconform doctor --config staging.yaml --var XQ_TOKEN=...`,
-		Args: cobra.NoArgs,
+		Args: configByFlag,
 	}
 	flags := addTargetFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {

@@ -31,6 +31,14 @@ func addTargetFlags(command *cobra.Command) *targetFlags {
 	return f
 }
 
+// configByFlag refuses arguments, the likeliest of which is the config's path.
+func configByFlag(command *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("%s takes no argument, and got %q; name a config with --config", command.Name(), args[0])
+	}
+	return nil
+}
+
 var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
 
 func (f *targetFlags) parse() (harness.Target, error) {

@@ -32,7 +32,7 @@ Exit code 0: no must rule failed. 1: one did, a waiver no longer fails, or --req
   xqconform run --scenario duplicate --seed 42
   xqconform run --label '!filler && !outage'
   xqconform run --remote --config acme.yaml --allow-host staging.acme.example --var TOKEN=... --sign onboarding.key`,
-		Args: cobra.NoArgs,
+		Args: configByFlag,
 	}
 	target, flags := addTargetFlags(command), addRunFlags(command)
 	command.Flags().StringVar(&flags.SignWith, "sign", "", "sign the report with this private key `file`, from keygen")

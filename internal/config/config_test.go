@@ -126,6 +126,7 @@ func TestMistakesNameTheLineKeyAndFix(t *testing.T) {
 	opts := Options{Vars: map[string]string{"SECRET": "hunter22"}, Scenarios: []string{"endpoint/order"}}
 	for _, table := range []map[string]string{mistakes, {
 		"endpoint:\n  url: http://${XQ_TEST_UNSET}/\n":                                       "xq.yaml:2: endpoint.url: the variable XQ_TEST_UNSET has no value",
+		"endpoint:\n  url: http://a/${XQ_API_KEY}\n":                                         "set mock.api_key to a variable of yours",
 		"endpoint:\n  url: http://${A B}/\n":                                                 "a variable is written ${NAME}",
 		"endpoint:\n  url: ${SECRET}\n":                                                      `found the value of "${SECRET}"; write an http`,
 		"endpoint:\n  url: http://a:99999/\n":                                                "write an http or https URL",

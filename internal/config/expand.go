@@ -16,6 +16,8 @@ var (
 	reference = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)(:-[^}]*)?\})?`)
 	// shellReference matches the variables that a command's shell will expand.
 	shellReference = regexp.MustCompile(`\$\{?([A-Za-z_]\w*)`)
+	// mockKeys fix the values that the harness otherwise makes up after it has read the config.
+	mockKeys = map[string]string{"XQ_BASE_URL": "mock.public_url", "XQ_API_KEY": "mock.api_key", "XQ_WEBHOOK_SECRET": "mock.webhook_secret"}
 	// places are no secrets in a command, and masking them would blank every path of a stack trace.
 	places = []string{"HOME", "PATH", "PWD"}
 )
@@ -62,6 +64,8 @@ func (c *Config) expandScalar(n *yamlfile.Node, opts Options) (err error) {
 			return value
 		case fallback != "":
 			return strings.TrimPrefix(fallback, ":-")
+		case n.Path() != mockKeys[name] && mockKeys[name] != "":
+			err = cmp.Or(err, n.Errorf("only commands get the harness's own %s; set %s to a variable of yours, and use that here too", name, mockKeys[name]))
 		case opts.Remote:
 			err = cmp.Or(err, n.Errorf("the variable %s has no value, and --remote does not read the environment; pass --var %[1]s=VALUE", name))
 		default:

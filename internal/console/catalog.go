@@ -38,8 +38,8 @@ func (c *Console) Scenarios(list []catalog.Scenario) {
 	}
 }
 
-// Explain tells all that the catalog knows of a rule, and lists the scenarios that test it.
-func (c *Console) Explain(r catalog.Rule, scenarios []catalog.Scenario) {
+// Explain tells all that the catalog knows of a rule, and names the scenarios that test it.
+func (c *Console) Explain(r catalog.Rule, scenarios []string) {
 	c.printf("%s\n\n", c.strong.Render(r.ID))
 	c.hang("  ", r.Obligation)
 	c.printf("\n")
@@ -50,11 +50,9 @@ func (c *Console) Explain(r catalog.Rule, scenarios []catalog.Scenario) {
 	for _, fix := range r.Fixes {
 		c.hang("  - ", fix)
 	}
-	if len(scenarios) > 0 {
-		c.printf("\n")
-		c.Scenarios(scenarios)
-		c.printf("\nRun them: xqconform run --rule %s\n", r.ID)
-	}
+	c.heading("Tested by " + count(len(scenarios), "scenario"))
+	c.hang("  ", c.some(scenarios))
+	c.printf("  xqconform list scenarios --rule %s\n  xqconform run --rule %[1]s\n", r.ID)
 }
 
 // RuleReference writes the rule reference of the docs, as Markdown.

@@ -110,11 +110,11 @@ func TestTheLiveLineIsForTerminalsAndLeavesNothingBehind(t *testing.T) {
 		var out strings.Builder
 		c := plain(&out)
 		c.width = width
-		p := c.Begin("Acme", "provisional-1", 42, []catalog.Scenario{{ID: "endpoint/a"}, {ID: "endpoint/b"}})
+		p := c.Begin("Acme", "provisional-1", 42, []catalog.Scenario{{ID: "endpoint/a"}, {ID: "endpoint/b"}}, func() int64 { return 9 })
 		p.Done(failing("endpoint/a", ""))
 		p.End()
 		return out.String()
 	}
 	g.Expect(play(0)).To(Equal("Judging Acme: 2 scenarios, profile provisional-1, seed 42\n\n  FAIL       endpoint/a  0.0s  endpoint.dedupe\n"))
-	g.Expect(play(80)).To(MatchRegexp(`1 of 2 done after \w+; waiting for endpoint/b *\r +\r$`))
+	g.Expect(play(100)).To(MatchRegexp(`1 of 2 done after \w+ and 9 steps; waiting for endpoint/b *\r +\r$`))
 }

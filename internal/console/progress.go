@@ -25,6 +25,7 @@ type Progress struct {
 	c       *Console
 	started time.Time
 	total   int
+	steps   func() int64
 	stop    chan struct{}
 	ticking sync.WaitGroup
 
@@ -33,11 +34,12 @@ type Progress struct {
 	drawn   int // the width of the live line now on the screen
 }
 
-// Begin announces a run. Nothing else may use the console until End.
-func (c *Console) Begin(vendor, profile string, seed int64, scenarios []catalog.Scenario) *Progress {
+// Begin announces a run. Nothing else may use the console until End. Many scenarios end at one
+// moment, after a shared wait, so until then steps is what shows that the run is moving.
+func (c *Console) Begin(vendor, profile string, seed int64, scenarios []catalog.Scenario, steps func() int64) *Progress {
 	c.printf("%s\n\n", c.strong.Render(fmt.Sprintf("Judging %s: %s, profile %s, seed %d",
 		oneLine(vendor), count(len(scenarios), "scenario"), oneLine(profile), seed)))
-	p := &Progress{c: c, started: time.Now(), total: len(scenarios), stop: make(chan struct{})}
+	p := &Progress{c: c, started: time.Now(), total: len(scenarios), steps: steps, stop: make(chan struct{})}
 	for _, s := range scenarios {
 		p.waiting = append(p.waiting, s.ID)
 	}
@@ -66,8 +68,8 @@ func (p *Progress) tick() {
 }
 
 func (p *Progress) status() string {
-	return fmt.Sprintf("%d of %d done after %v; waiting for %s",
-		p.total-len(p.waiting), p.total, time.Since(p.started).Round(time.Second), p.c.some(p.waiting))
+	return fmt.Sprintf("%d of %d done after %v and %d steps; waiting for %s",
+		p.total-len(p.waiting), p.total, time.Since(p.started).Round(time.Second), p.steps(), p.c.some(p.waiting))
 }
 
 // draw uses only carriage returns and spaces, so that NO_COLOR means no escape code at all.

@@ -47,11 +47,11 @@ func (l Listing) MarshalJSON() ([]byte, error) {
 	return json.Marshal(map[string]any{"rules": rules, "scenarios": scenarios})
 }
 
-// Explain finds a rule and the scenarios that test it.
-func Explain(id string) (catalog.Rule, []catalog.Scenario, error) {
+// Explain finds a rule and the ids of the scenarios that test it.
+func Explain(id string) (catalog.Rule, []string, error) {
 	all := suite.Scenarios()
 	if rule, ok := catalog.FindRule(id); ok {
-		return rule, slices.DeleteFunc(slices.Clone(all), func(s catalog.Scenario) bool { return !tests(id)(s) }), nil
+		return rule, ScenarioIDs(slices.DeleteFunc(all, func(s catalog.Scenario) bool { return !tests(id)(s) })), nil
 	}
 	hint := cmp.Or(yamlfile.DidYouMean(id, RuleIDs()), "`xqconform list rules` shows them")
 	if i := slices.Index(ScenarioIDs(all), id); i >= 0 {

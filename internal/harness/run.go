@@ -123,7 +123,7 @@ func (v vendor) play(ctx context.Context, selected []catalog.Scenario, seed int6
 	}
 	defer run.Close()
 
-	progress := out.Begin(red.String(v.name()), info.Name, seed, selected)
+	progress := out.Begin(red.String(v.name()), info.Name, seed, selected, run.Steps)
 	defer progress.End()
 	defer context.AfterFunc(ctx, func() { progress.Say("Interrupted: tidying up. A second Ctrl-C quits with no report.") })()
 	var mu sync.Mutex

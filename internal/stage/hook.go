@@ -24,6 +24,7 @@ func (s *Stage) RunHook(ctx context.Context, call hooks.Call) (hooks.Result, err
 	if call.Timeout == 0 {
 		call.Timeout = hookLimit
 	}
+	defer s.steps.Add(1)
 	return s.hooks.Call(ctx, call)
 }
 

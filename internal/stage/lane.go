@@ -124,6 +124,7 @@ func (l *Lane) Break(err error) {
 
 // Record adds an entry, dated now unless it has a time, and returns its index.
 func (l *Lane) Record(e history.Entry) int {
+	l.Stage.steps.Add(1)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if e.At == 0 {

@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/xquare/conformance/internal/config"
@@ -44,6 +45,7 @@ type Stage struct {
 	env     []string
 	used    sync.Map // names of the hooks that were called
 	senders sync.Map // endpoint id → engine.Sender
+	steps   atomic.Int64
 	traffic
 	issuing
 }
@@ -133,6 +135,9 @@ func (s *Stage) Now() history.Millis { return s.Instant(time.Now()) }
 
 // Instant converts a real time for a history.
 func (s *Stage) Instant(t time.Time) history.Millis { return history.Of(t.Sub(s.began)) }
+
+// Steps counts the entries recorded and the hooks called so far, to show that a long run is alive.
+func (s *Stage) Steps() int64 { return s.steps.Load() }
 
 // Trial is one thing that doctor tried.
 type Trial struct {

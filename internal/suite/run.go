@@ -83,6 +83,9 @@ func (r *Run) Diagnose(ctx context.Context) (trials []stage.Trial) {
 	return trials
 }
 
+// Steps counts what the run has done so far.
+func (r *Run) Steps() int64 { return r.stage.Steps() }
+
 // Strays are the vendor's requests that belonged to no scenario.
 func (r *Run) Strays() history.History { return r.stage.Strays() }
 
