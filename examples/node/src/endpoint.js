@@ -10,7 +10,11 @@ import { setting } from './settings.js';
 
 const verifier = new Webhook(setting('XQ_WEBHOOK_SECRET'));
 
-/** @type {express.RequestHandler} */
+/**
+ * @param {express.Request} req
+ * @param {express.Response} res
+ * @returns {Promise<void>}
+ */
 async function receive(req, res) {
   const body = req.body ?? '';
   const event = /** @type {Event} */ (verifier.verify(body, /** @type {Record<string, string>} */ (req.headers)));

@@ -13,4 +13,4 @@ startJobs();
 const app = express();
 app.use('/webhooks', endpoint);
 if (flags['test-hooks']) app.use('/test', (await import('./hooks.js')).hooks);
-app.listen(Number(setting('XQ_PORT')), '127.0.0.1');
+app.listen(Number(setting('XQ_PORT')), process.env.LISTEN_HOST ?? '127.0.0.1');

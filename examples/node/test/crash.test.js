@@ -83,8 +83,9 @@ test('every event takes effect once, whenever the service is killed', async (t) 
     }
   }));
   for (let n = 1; n <= kills; n++) {
-    await observe('is it up?');
-    await sleep(randomInt(50, 500));
+    const enough = codes.length + 8; // each kill meets a service that is at work, however slow the machine
+    while (codes.length < enough) await Promise.race([sleep(10), senders]);
+    await sleep(randomInt(200));
     service.kill('SIGKILL');
     await once(service, 'exit');
     if (n % 3 === 1) await redis.flushdb();
