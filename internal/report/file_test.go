@@ -83,6 +83,7 @@ func TestKeyFiles(t *testing.T) {
 }
 
 // FuzzLoad holds that whatever is read as a report can be verified and drawn, and read again.
+// Its seeds are large, so run it with -fuzzminimizetime=1x.
 func FuzzLoad(f *testing.F) {
 	run := reporttest.Failing(f)
 	for _, s := range run.Suite {
@@ -99,7 +100,9 @@ func FuzzLoad(f *testing.F) {
 		if err != nil {
 			return
 		}
-		r.Verify(run.Suite, run.ToolVersion)
+		if got := strings.Join(r.Verify(run.Suite, run.ToolVersion), "\n"); strings.HasSuffix(got, "cannot be judged") {
+			t.Fatal("a rule panicked")
+		}
 		if _, err := render.Renderings(r); err != nil {
 			t.Fatal(err)
 		}

@@ -129,7 +129,8 @@ func (d *differences) account(r *Report, suite []catalog.Scenario) {
 	for _, s := range r.NotRun {
 		listed = append(listed, s.ID)
 		side := catalog.Scenario{ID: s.ID}.Side()
-		if !(s.Why == NotConfigured && !r.Configured(side) || s.Why == FilteredOut && r.Filtered || s.Why == Interrupted && r.Interrupted) {
+		holds := map[Why]bool{NotConfigured: !r.Configured(side), FilteredOut: r.Filtered, Interrupted: r.Interrupted}
+		if !holds[s.Why] {
 			d.add("scenario %s is listed as not run (%s), which the rest of the report contradicts", s.ID, s.Why)
 		}
 	}
