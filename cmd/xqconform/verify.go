@@ -75,7 +75,7 @@ func tell(command *cobra.Command, v review.Review, policy bool) {
 	r := v.Report
 	say(command, "%s: %s %s, run on %s", v.Path, r.Vendor.Name, r.Vendor.Version, r.StartedAt.UTC().Format(time.DateOnly))
 	if v.Truthful() {
-		say(command, "Its verdicts follow from its %d histories, and all of suite %d is accounted for.", v.Scenarios, r.Suite)
+		say(command, "Its verdicts follow from its histories, and every scenario of suite %d is accounted for.", r.Suite)
 		say(command, "Levels: endpoint %s, client %s.", r.Certification.Endpoint, r.Certification.Client)
 		switch {
 		case v.Trusted:

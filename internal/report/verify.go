@@ -34,10 +34,10 @@ func (r *Report) Verify(suite []catalog.Scenario, toolVersion string) []string {
 	for _, side := range []catalog.Side{catalog.Endpoint, catalog.Client} {
 		d.compare("the level of the "+string(side), r.Certification.Of(side), truth.Certification.Of(side))
 	}
-	wording := r.Tool.Version == toolVersion
-	d.rules(r.Rules, truth.Rules, wording)
+	sameRelease := r.Tool.Version == toolVersion
+	d.rules(r.Rules, truth.Rules, sameRelease)
 	for _, want := range truth.Scenarios {
-		d.scenario(*r.scenario(want.ID), want, wording)
+		d.scenario(*r.scenario(want.ID), want, sameRelease)
 	}
 	for i, w := range r.Waivers {
 		d.compare("the state of the waiver of "+w.Rule, w.State, truth.Waivers[i].State)
@@ -140,7 +140,7 @@ func (d *differences) account(r *Report, suite []catalog.Scenario) {
 	d.once("scenario", listed, wanted)
 }
 
-func (d *differences) rules(claimed, found []Rule, wording bool) {
+func (d *differences) rules(claimed, found []Rule, sameRelease bool) {
 	var listed, wanted []string
 	for _, rule := range found {
 		wanted = append(wanted, rule.ID)
@@ -156,15 +156,20 @@ func (d *differences) rules(claimed, found []Rule, wording bool) {
 		if rule.Level != want.Level || rule.Source != want.Source || rule.Suite != want.Suite {
 			d.add("rule %s has another level, source or suite than in the catalog", rule.ID)
 		}
-		if wording && len(*d) == before && rule != want {
+		if sameRelease && len(*d) == before && rule != want {
 			d.add("the wording of rule %s was changed", rule.ID)
 		}
 	}
 	d.once("rule", listed, wanted)
 }
 
-func (d *differences) scenario(claimed, found Scenario, wording bool) {
+func (d *differences) scenario(claimed, found Scenario, sameRelease bool) {
 	name, before := "scenario "+found.ID, len(*d)
+	if !sameRelease {
+		// What counts as putting a watched rule to the test is refined between releases, too.
+		quiet := func(c rules.Check) bool { return c.Watched && c.Verdict != rules.Fail }
+		claimed.Checks, found.Checks = slices.DeleteFunc(slices.Clone(claimed.Checks), quiet), slices.DeleteFunc(found.Checks, quiet)
+	}
 	d.compare("the verdict on "+name, claimed.Verdict, found.Verdict)
 	d.lists("the checks of "+name, checkOutlines(claimed.Judgement), checkOutlines(found.Judgement))
 	d.lists("the findings of "+name, findingOutlines(claimed.Judgement), findingOutlines(found.Judgement))
@@ -173,7 +178,7 @@ func (d *differences) scenario(claimed, found Scenario, wording bool) {
 	if claimed.Level != found.Level || claimed.Suite != found.Suite {
 		d.add("%s has another level or suite than in the catalog", name)
 	}
-	if wording && len(*d) == before && (claimed.Title != found.Title || !sameJSON(claimed.Judgement, found.Judgement)) {
+	if sameRelease && len(*d) == before && (claimed.Title != found.Title || !sameJSON(claimed.Judgement, found.Judgement)) {
 		d.add("the wording of %s or of its findings was changed", name)
 	}
 }

@@ -195,6 +195,7 @@ func TestAnEarlierReleasesReportVerifies(t *testing.T) {
 	run := reporttest.Failing(t)
 	r := report.Build(run)
 	r.Scenarios[0].Findings[0].Got, r.Scenarios[0].Title, r.Rules[0].Obligation = "As", "it was", "worded then."
+	r.Scenarios[0].Checks = append(r.Scenarios[0].Checks, rules.Check{Rule: "endpoint.fast", Verdict: rules.Pass, Watched: true})
 	later := append(run.Suite, catalog.Scenario{ID: "endpoint/new", Suite: catalog.Suite + 1, Rules: []string{"endpoint.dedupe"}})
 	if got := r.Verify(later, "9.0.0"); got != nil {
 		t.Errorf("got %q", got)

@@ -48,8 +48,6 @@ type Review struct {
 	// Signer is the fingerprint of the key behind a sound signature, and Trusted says that the desk knows it.
 	Signer  string
 	Trusted bool
-	// Scenarios counts those that ran.
-	Scenarios int
 }
 
 // Review reads and reviews a report, given its file or its folder.
@@ -79,7 +77,7 @@ func (d Desk) Review(path string) Review {
 	default:
 		v.Status = Verified
 	}
-	v.Scenarios, v.Report = len(r.Scenarios), r.Head()
+	v.Report = r.Head()
 	return v
 }
 
