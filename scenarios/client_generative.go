@@ -1,10 +1,8 @@
 package scenarios
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"strings"
 
 	"github.com/xquare/conformance/internal/history"
 	"github.com/xquare/conformance/internal/stage/caller"
@@ -16,7 +14,6 @@ var _ = client(clientStory{
 	rules: []string{"retries", "key-per-action", "key-stable", "body-stable", "outcome"},
 	drive: func(l *caller.Lane) {
 		var actions []*caller.Action
-		var drawn []string
 		for i := range 6 {
 			faults := drawFaults(l.Rand, i == 0)
 			if i%2 == 0 {
@@ -24,9 +21,8 @@ var _ = client(clientStory{
 			} else {
 				actions = append(actions, actions[i-1].SameSubject(faults...))
 			}
-			drawn = append(drawn, fmt.Sprintf("%s meets %v", actions[i], faults))
+			l.Mark(history.Drawn, "The sequence drawn for %s: %s.", actions[i], caller.Sequence(faults))
 		}
-		l.Mark(history.Drawn, "The sequence: %s.", strings.Join(drawn, "; "))
 		l.RunAll(actions...)
 	},
 })

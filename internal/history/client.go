@@ -6,7 +6,7 @@ const (
 	Alone MarkKind = "alone"
 	// Advanced is a call of the advance hook, from At to Until. Its Seconds count as waited.
 	Advanced MarkKind = "advanced"
-	// Drawn lists the faults that the seed chose.
+	// Drawn names an action, and lists the faults that the seed chose for it.
 	Drawn MarkKind = "drawn"
 	// Down begins an outage of the API that is meant to outlast the client's retries.
 	Down MarkKind = "down"

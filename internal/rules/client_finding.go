@@ -74,7 +74,9 @@ func (a *action) story(by history.Millis) string {
 		text += " We then triggered the same action again."
 	}
 	for _, m := range a.marked(history.Drawn) {
-		text += fmt.Sprintf(" Seed %d. %s", a.seed, m.Mark.Text)
+		if strings.Contains(m.Mark.Text, a.id) {
+			text += fmt.Sprintf(" Seed %d. %s", a.seed, m.Mark.Text)
+		}
 	}
 	return text
 }

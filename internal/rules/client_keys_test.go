@@ -75,7 +75,7 @@ func TestClientFindingShowsTheAttemptsSideBySide(t *testing.T) {
 	lost := lostAfter
 	lost.Fault = "a TCP reset, after the commit"
 	drawn := func(s *clientScript) {
-		s.add(history.Entry{Mark: &history.Mark{Kind: history.Drawn, Text: "The sequence: x."}})
+		s.add(history.Entry{Mark: &history.Mark{Kind: history.Drawn, Text: "Drawn for a1: x."}})
 	}
 	j := Judge(clientScenario("client.key-stable"), clientHistory(drawn, started, posts(lost), posts(redeems, underKey("k2")), succeeds))
 	if len(j.Findings) != 1 {
@@ -92,7 +92,7 @@ func TestClientFindingShowsTheAttemptsSideBySide(t *testing.T) {
 	if want := []string{"201 Created, redeemed, answer lost", "201 Created, redeemed", "succeeded"}; !slices.Equal(last, want) {
 		t.Errorf("answers are %q, want %q", last, want)
 	}
-	for _, want := range []string{lost.Fault, "Seed 7. The sequence: x.", "charged 2 times"} {
+	for _, want := range []string{lost.Fault, "Seed 7. Drawn for a1: x.", "charged 2 times"} {
 		if !strings.Contains(f.Sent+f.Got, want) {
 			t.Errorf("%q lacks %q", f.Sent+f.Got, want)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/xquare/conformance/internal/engine"
@@ -18,8 +19,14 @@ type Fault struct {
 	lasting, final bool
 }
 
-// String says what the attempt meets.
-func (f Fault) String() string { return "(" + f.name + ")" }
+// Sequence says what an action's attempts will meet.
+func Sequence(faults []Fault) string {
+	var names []string
+	for _, f := range faults {
+		names = append(names, f.name)
+	}
+	return strings.Join(names, "; then ")
+}
 
 // Lasting makes the fault strike every attempt until it is lifted.
 func (f Fault) Lasting() Fault {

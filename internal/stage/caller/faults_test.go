@@ -57,7 +57,7 @@ func TestFaultsAreWhatTheySay(t *testing.T) {
 		j.Scenario.Watches = nil
 		p := playJobs(t, side, j)[0]
 		if !c.heard(last) || (p.redemptions() == 1) != c.redeems {
-			t.Errorf("%v: the client heard %+v, and the ledger has %d redemptions", c.fault, last, p.redemptions())
+			t.Errorf("%v: the client heard %+v, and the ledger has %d redemptions", c.fault.name, last, p.redemptions())
 		}
 	}
 }
