@@ -38,6 +38,8 @@ type Options struct {
 	Chaos     float64                                // the rate that every Space starts with
 	Token     string                                 // for the control API; if empty, one is made for any address but loopback
 	Observe   func(space string, entry engine.Entry) // see engine.Options
+	// Furnish, if not nil, runs once the state is loaded and before the first request is answered.
+	Furnish func(*Server) error
 }
 
 // Server is a running mock.
@@ -69,7 +71,10 @@ func Start(o Options) (*Server, error) {
 	if s.Token == "" && !address.IP.IsLoopback() {
 		s.Token = rand.Text()
 	}
-	if err := s.open(o); err != nil {
+	if err = s.open(o); err == nil && o.Furnish != nil {
+		err = o.Furnish(s)
+	}
+	if err != nil {
 		return nil, errors.Join(err, listener.Close(), s.closeState())
 	}
 	s.http = &http.Server{Handler: s.handler(o), ReadTimeout: readTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaders}

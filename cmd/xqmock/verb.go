@@ -1,0 +1,162 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/xquare/conformance/internal/engine"
+	"github.com/xquare/conformance/internal/logbook"
+	"github.com/xquare/conformance/mock/control"
+)
+
+// greetingTimeout bounds a verb's first request. Later ones may wait for a slow receiver.
+const greetingTimeout = 5 * time.Second
+
+// session is a verb's connection to one Space of a running mock, and its output.
+type session struct {
+	*control.Space
+	ctx   context.Context
+	out   io.Writer
+	style logbook.Style
+}
+
+// remote is where a running mock is.
+type remote struct {
+	control.Client
+	json bool
+}
+
+func (r *remote) addFlags(command *cobra.Command) {
+	command.Flags().StringVar(&r.URL, "url", "", "`address` of the running mock (default that of XQMOCK_LISTEN, or http://"+defaultListen+")")
+	command.Flags().BoolVar(&r.json, "json", false, "print JSON")
+}
+
+// greet finds the mock, and makes the first request to it.
+func (r *remote) greet(ctx context.Context, request func(context.Context) error) error {
+	if r.URL == "" {
+		r.URL = cmp.Or(os.Getenv("XQMOCK_LISTEN"), defaultListen)
+		if host, port, err := net.SplitHostPort(r.URL); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
+			r.URL = "127.0.0.1:" + port
+		}
+	}
+	if r.URL = withScheme(r.URL); engine.CheckURL(r.URL) != nil {
+		return fmt.Errorf("--url is the mock's address, such as http://%s, not %q", defaultListen, r.URL)
+	}
+	ctx, cancel := context.WithTimeout(ctx, greetingTimeout)
+	defer cancel()
+	err := request(ctx)
+	if _, ok := errors.AsType[*url.Error](err); ok {
+		return fmt.Errorf(`no mock answers at %s; start one with "xqmock serve", or give its address with --url`, r.URL)
+	}
+	return err
+}
+
+// withScheme lets an address be typed as localhost:3000/webhooks.
+func withScheme(address string) string {
+	if strings.Contains(address, "://") {
+		return address
+	}
+	return "http://" + address
+}
+
+// verb makes a command act on a running mock.
+func verb(command *cobra.Command, run func(s *session, args []string) error) *cobra.Command {
+	var r remote
+	var space string
+	r.addFlags(command)
+	command.Flags().StringVar(&r.Token, "token", "", "`token` of the control API, if the mock printed one")
+	command.Flags().StringVar(&space, "space", engine.DefaultSpace, "`id` of the Space")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		s := &session{ctx: command.Context(), out: command.OutOrStdout(), style: logbook.StyleFor(command.OutOrStdout(), r.json)}
+		err := r.greet(s.ctx, func(ctx context.Context) (err error) {
+			s.Space, err = r.Space(ctx, space)
+			return err
+		})
+		if err == nil {
+			err = run(s, args)
+		}
+		return s.explain(err, r.URL)
+	}
+	return command
+}
+
+// explain puts an error in one line that says what to do.
+func (s *session) explain(err error, address string) error {
+	refusal, refused := errors.AsType[*control.Error](err)
+	_, broken := errors.AsType[*url.Error](err)
+	switch {
+	case err == nil:
+		return nil
+	case s.ctx.Err() != nil:
+		return errors.New("interrupted")
+	case broken:
+		return fmt.Errorf("the mock at %s has stopped answering", address)
+	case refused && refusal.Status == http.StatusUnauthorized:
+		return errors.New("this mock wants the token that it printed when it started; give it with --token or XQMOCK_TOKEN")
+	case refused:
+		return errors.New(s.style.Paint(logbook.Plain, refusal.Message))
+	}
+	return err
+}
+
+// say prints a line of text, which --json leaves out. Its arguments may be anyone's text.
+func (s *session) say(format string, args ...any) {
+	if !s.style.JSON {
+		fmt.Fprintln(s.out, s.style.Paint(logbook.Plain, fmt.Sprintf(format, args...)))
+	}
+}
+
+// result prints what --json asks for.
+func (s *session) result(value any) (err error) {
+	if s.style.JSON {
+		_, err = s.out.Write(logbook.AppendJSON(nil, value))
+	}
+	return err
+}
+
+// narrate runs an action, and prints the attempts and their consequences that the journal got meanwhile.
+func (s *session) narrate(action func() error) error {
+	if s.style.JSON {
+		return action()
+	}
+	var before, during control.JournalPage
+	if err := s.Do(s.ctx, http.MethodGet, "/journal?order=newest&limit=1", nil, &before); err != nil {
+		return err
+	}
+	if err := action(); err != nil {
+		return err
+	}
+	if err := s.Do(s.ctx, http.MethodGet, fmt.Sprintf("/journal?cursor=%d", before.Newest), nil, &during); err != nil {
+		return err
+	}
+	for _, e := range during.Data {
+		if e.Kind != "call" && e.Kind != "control" {
+			_, _ = s.out.Write(s.style.Append(nil, engine.DefaultSpace, &e))
+		}
+	}
+	if during.Next != nil {
+		s.say(`More happened than is shown here. See "xqmock deliveries" or the panel.`)
+	}
+	return nil
+}
+
+// needs is cobra.ExactArgs(1) with a message that names what is missing.
+func needs(what string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("%s takes %s; see %s --help", command.Name(), what, command.CommandPath())
+		}
+		return nil
+	}
+}
