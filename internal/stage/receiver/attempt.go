@@ -135,6 +135,7 @@ func (l *Lane) account(d *Delivery, record history.Attempt, got answer, took tim
 	if !d.counts || !d.accepted.IsZero() {
 		l.side.unseen.Add(1)
 	}
+	l.side.touched.Store(d.Subject, true)
 	if d.accepted.IsZero() {
 		d.accepted = got.at.Add(-took)
 		l.mu.Lock()

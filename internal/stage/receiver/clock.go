@@ -17,7 +17,7 @@ type vendorClock struct {
 	shift atomic.Int64 // nanoseconds from real time
 	// signReal is set for a vendor that checks signatures by the real time, whatever its own clock says.
 	signReal atomic.Bool
-	touched  atomic.Bool
+	wasSet   atomic.Bool
 }
 
 func (c *vendorClock) offset() time.Duration { return time.Duration(c.shift.Load()) }
@@ -56,7 +56,7 @@ func (t *instant) UnmarshalJSON(data []byte) error {
 const skew = 2 * time.Minute
 
 func (s *Side) setClock(ctx context.Context, offset time.Duration) (history.Entry, clockAnswer, error) {
-	s.touched.Store(true)
+	s.wasSet.Store(true)
 	var answer clockAnswer
 	call := hooks.Call{Name: "clock", Hook: s.config.Hooks["clock"], Input: map[string]any{"offset_seconds": int64(offset.Seconds())}}
 	entry, err := s.stage.AskHook(ctx, call, &answer)
@@ -68,12 +68,12 @@ func (a clockAnswer) shows(offset time.Duration) bool {
 }
 
 func (s *Side) resetClock(ctx context.Context) error {
-	if !s.touched.Load() {
+	if !s.wasSet.Load() {
 		return nil
 	}
 	_, _, err := s.setClock(ctx, 0)
 	s.shift.Store(0)
-	s.touched.Store(false)
+	s.wasSet.Store(false)
 	return err
 }
 

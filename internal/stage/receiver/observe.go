@@ -46,7 +46,7 @@ func (s *Side) look(ctx context.Context, subject *Subject) (sight, error) {
 			return seen, nil
 		case seen.began.Before(s.steadyAt.get()), busy && time.Since(first) < 2*s.config.Recovery, !hopeless && tries < 3:
 			sleep(ctx, min(50*time.Millisecond<<min(tries, 5), s.config.Recovery))
-		case !s.stage.EndpointService.Up(ctx), failure.Kind == hooks.Timeout && s.stalled():
+		case !s.stage.EndpointService.Up(ctx), failure.Kind == hooks.Timeout && s.stalled.Load():
 			return seen, nil
 		default:
 			return seen, err

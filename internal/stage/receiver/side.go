@@ -60,9 +60,8 @@ type Side struct {
 
 	vendorClock
 	progress
-	draining sync.Mutex
-	drained  drainResult
-	bursts   atomic.Int64
+	backlog
+	bursts atomic.Int64
 	// shaken is set during an outage or a restart. Then, and until steadyAt, observe may fail.
 	shaken   atomic.Bool
 	steadyAt moment
@@ -188,7 +187,7 @@ func (s *Side) obstacle(ctx context.Context, scenario catalog.Scenario, unclean 
 		return &history.Gap{Reason: "The run ended before this scenario."}
 	case unclean != nil:
 		return unclean
-	case s.stalled():
+	case s.stalled.Load():
 		return &history.Gap{Reason: "The endpoint had stopped working: before this scenario, a clean event was not accepted or had no effect."}
 	}
 	return nil

@@ -14,9 +14,6 @@ import (
 // progress tells a vendor that is busy from one that has stopped.
 type progress struct {
 	moved moment // when any subject's books were last seen to change
-	// unseen counts the deliveries since the last drain that change no total: copies, mostly.
-	// A queue can work through these for a long time with nothing to show.
-	unseen atomic.Int64
 	// slipped is set once any books have shown too much, or gone from right to wrong.
 	slipped atomic.Bool
 }
@@ -124,54 +121,4 @@ func (s *Side) patience(subject *Subject) time.Duration {
 		return s.config.Recovery + s.config.Settle + s.grace()/2
 	}
 	return s.config.Settle + s.grace()
-}
-
-type drainResult struct {
-	began   time.Time
-	stalled atomic.Bool
-}
-
-// stalled reports that the last drain found the endpoint out of order.
-func (s *Side) stalled() bool { return s.drained.stalled.Load() }
-
-// Allowances for the work that a queue does unseen: for each job, and in all.
-const (
-	unseenJob   = 100 * time.Millisecond
-	unseenLimit = 5 * time.Minute
-)
-
-// drain sends a clean event and waits for its effect. A queue has then worked off what came before,
-// even the jobs that leave no trace. If the event is lost, a second and a third get their chance.
-func (s *Side) drain(ctx context.Context) error {
-	asked := time.Now()
-	s.draining.Lock()
-	defer s.draining.Unlock()
-	if len(s.keeps) == 0 || s.drained.began.After(asked) || s.stalled() {
-		return nil
-	}
-	s.drained.began = time.Now()
-	backlog := min(time.Duration(s.unseen.Swap(0))*unseenJob, unseenLimit)
-	if ahead := time.Until(s.steadyAt.get()); ahead > 0 {
-		backlog += ahead
-	}
-	shown := false
-	err := s.aside(ctx, func(l *Lane) {
-		var probes []probe
-		for deadline := time.Now().Add(backlog); !shown && (len(probes) < 3 || time.Now().Before(deadline)); {
-			if len(probes) < 3 {
-				probes = append(probes, l.probe())
-			}
-			before := s.moved.get()
-			last := probes[len(probes)-1]
-			l.must(s.follow(l.Context(), last.Subject, s.config.Settle+s.grace(), last.moved))
-			if shown = slices.ContainsFunc(probes, l.lookAgain); s.moved.get() != before {
-				deadline = time.Now().Add(backlog)
-			}
-			if last.refused {
-				return
-			}
-		}
-	})
-	s.drained.stalled.Store(!shown && ctx.Err() == nil)
-	return err
 }
