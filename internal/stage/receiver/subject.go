@@ -46,6 +46,7 @@ type Subject struct {
 	clock    time.Time // the date of its last event
 	next     time.Time // of its next, if one was set
 	status   engine.VoucherStatus
+	balance  int64
 	unjudged bool
 	filling  bool // its events are summed up afterwards, not recorded one by one
 
@@ -111,8 +112,7 @@ func (s *Subject) Redeem() *Delivery {
 
 // Spend redeems all that is left of a voucher.
 func (s *Subject) Spend() *Delivery {
-	v, _ := s.lane.Stage.FindVoucher(s.ID)
-	return s.RedeemAs(engine.Input{Amount: v.Balance, Reference: "R-" + s.ID + "-rest"})
+	return s.RedeemAs(engine.Input{Amount: s.balance, Reference: "R-" + s.ID + "-rest"})
 }
 
 // RedeemAs is Redeem with a given amount, reference and metadata.
@@ -164,7 +164,7 @@ func (s *Subject) Toggle() *Delivery {
 func (s *Subject) Change() *Delivery {
 	l := s.lane
 	onlyStatus := l.side.keeps.Has(books.Status) && len(l.side.keeps) == 1
-	if s.sponsor || s.status == engine.Active && l.Takes(engine.VoucherRedeemed) && !onlyStatus {
+	if s.sponsor || s.status == engine.Active && s.balance > 0 && l.Takes(engine.VoucherRedeemed) && !onlyStatus {
 		return s.Redeem()
 	}
 	if d := s.Toggle(); d != nil {
@@ -215,7 +215,7 @@ func (s *Subject) note(e engine.Event, own bool) *Delivery {
 		fact.Amount = e.Redemption.Amount
 	}
 	if e.Voucher != nil {
-		s.status, fact.Status = e.Voucher.Status, string(e.Voucher.Status)
+		s.status, s.balance, fact.Status = e.Voucher.Status, e.Voucher.Balance, string(e.Voucher.Status)
 	}
 	s.clock = e.CreatedAt
 	s.mu.Lock()
