@@ -25,7 +25,9 @@ type play struct {
 	gap      *history.Gap
 	// afterClean means that its first playing is the clean action, and its own is yet to come.
 	afterClean bool
-	handed     bool
+	// retried means that it has had its second chance to show something.
+	retried bool
+	handed  bool
 }
 
 // history joins the playings. Only the last says whether the scenario was played to its end.
@@ -73,8 +75,12 @@ type standing struct {
 
 func (s standing) settled() bool { return len(s.doubts) == 0 && s.verdict != rules.Unverified }
 
-func isMust(id string) bool {
-	rule, _ := catalog.FindRule(id)
+func (s standing) passes() bool {
+	return s.verdict == rules.Pass && !slices.ContainsFunc(s.doubts, ofMust)
+}
+
+func ofMust(d rules.Doubt) bool {
+	rule, _ := catalog.FindRule(d.Rule)
 	return rule.Level == catalog.Must
 }
 
@@ -98,7 +104,7 @@ func (b *bill) hand(p *play) {
 	}
 	p.handed = true
 	now := b.weigh(p)
-	if i := slices.IndexFunc(now.doubts, func(d rules.Doubt) bool { return isMust(d.Rule) }); i >= 0 && p.gap == nil {
+	if i := slices.IndexFunc(now.doubts, ofMust); i >= 0 && p.gap == nil {
 		p.gap = &history.Gap{Reason: now.doubts[i].Reason}
 	}
 	b.mu.Lock()
@@ -145,7 +151,7 @@ func (b *bill) mayYetPass(p *play, now standing) bool {
 	if now.verdict != rules.Unverified || p.Scenario.Level() != catalog.Must {
 		return false
 	}
-	b.spoiled = b.spoiled || len(p.playings) > 1
+	b.spoiled, p.retried = b.spoiled || p.retried, true
 	return !b.spoiled
 }
 
@@ -157,8 +163,7 @@ func (b *bill) repeat(ctx context.Context, p *play) error {
 		return err
 	}
 	after := b.weigh(p)
-	onlyWarned := before.verdict == rules.Pass && !slices.ContainsFunc(before.doubts, func(d rules.Doubt) bool { return isMust(d.Rule) })
-	if onlyWarned && after.verdict == rules.Unverified {
+	if before.passes() && !after.passes() && after.verdict != rules.Fail {
 		// Looking into a warning must not cost a pass.
 		p.playings = p.playings[:len(p.playings)-1]
 		b.hand(p)

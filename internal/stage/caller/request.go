@@ -27,7 +27,7 @@ func describeRequest(req *api.Request) history.Call {
 		Body:      head(string(req.Body)),
 		Amount:    req.Input.Amount,
 	}
-	if promised := req.HTTP.ContentLength; promised <= int64(len(req.Body)) || promised > api.MaxBody {
+	if brokeOff := len(req.Body) == 0 && req.HTTP.ContentLength != 0 && req.HTTP.ContentLength <= api.MaxBody; !brokeOff {
 		call.Content = digest(u.Path+"?"+u.Query().Encode(), parsed(req.Body))
 		call.Bytes = digest(u.RequestURI(), req.Body)
 	}
