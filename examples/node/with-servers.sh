@@ -20,12 +20,16 @@ stop() {
 }
 trap stop EXIT
 
-read -r pg_port redis_port password < <(node -e '
-  const listeners = [0, 1].map(() => net.createServer().listen(0, "127.0.0.1"));
-  Promise.all(listeners.map((l) => events.once(l, "listening"))).then(() => {
-    console.log([...listeners.map((l) => l.address().port), crypto.randomUUID()].join(" "));
-    listeners.forEach((l) => l.close());
-  });')
+# It picks below the range that systems hand out, so no other program is given the port meanwhile.
+free_port() {
+  node -e '
+    const server = net.createServer();
+    const pick = () => server.listen(10000 + Math.floor(Math.random() * 10000), "127.0.0.1");
+    server.on("error", pick).on("listening", () => { console.log(String(server.address().port)); server.close(); });
+    pick();'
+}
+
+password=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
 echo "$password" >"$data/password"
 
 # PostgreSQL refuses to run as root.
@@ -49,10 +53,12 @@ await() {
 pushd "$data" >/dev/null
 "${as_owner[@]}" initdb --pgdata pg --username shop --pwfile password --auth scram-sha-256 \
   --encoding UTF8 --no-locale --no-sync >/dev/null
+pg_port=$(free_port)
 "${as_owner[@]}" postgres -D pg -h 127.0.0.1 -p "$pg_port" -k '' -c fsync=off >postgres.log 2>&1 &
 servers+=($!)
 await postgres $! pg_isready --host 127.0.0.1 --port "$pg_port"
 
+redis_port=$(free_port)
 echo "requirepass $password" >redis.conf
 redis-server ./redis.conf --bind 127.0.0.1 --port "$redis_port" --save '' >redis.log 2>&1 &
 servers+=($!)

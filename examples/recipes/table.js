@@ -88,9 +88,11 @@ async function measure(column) {
 }
 
 execFileSync('go', ['build', '-o', 'bin/hook', '.'], { cwd: join(import.meta.dirname, 'go-retryablehttp'), stdio: 'inherit' });
+const runs = columns.map(measure);
+await Promise.allSettled(runs); // so that an error leaves none behind
 const table = [
   ['Scenario', ...rows.map((id) => `\`${id.replace('client/', '')}\``), 'Attempts in `long-outage`', 'Rules broken in the whole suite'],
-  ...(await Promise.all(columns.map(measure))),
+  ...(await Promise.all(runs)),
 ];
 table[0].forEach((_, row) => {
   console.log(`| ${table.map((cells) => cells[row]).join(' | ')} |`);

@@ -15,10 +15,17 @@ const kills = Number(process.env.KILLS ?? 6);
 const secret = `whsec_${randomBytes(24).toString('base64')}`;
 const signer = new Webhook(secret);
 
-const listener = createServer().listen(0, '127.0.0.1');
-await once(listener, 'listening');
-const { port } = listener.address();
-listener.close();
+// It is below the range that systems hand out, so no other program is given it between two starts.
+async function freePort() {
+  for (;;) {
+    const port = randomInt(10_000, 20_000);
+    const listener = createServer().listen(port, '127.0.0.1');
+    const free = await once(listener, 'listening').then(() => true, () => false);
+    listener.close();
+    if (free) return port;
+  }
+}
+const port = await freePort();
 
 function start() {
   // Nothing here makes the service call the API.

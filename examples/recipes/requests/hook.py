@@ -22,7 +22,7 @@ def post_with(retry: Retry, url: str, headers: dict[str, str], body: object) -> 
 CLIENTS: dict[str, Callable[[str, dict[str, str], object], object]] = {
     "recipe": recipe.post,
     "stock": partial(post_with, Retry(3)),
-    "post": partial(post_with, Retry(3, allowed_methods=["POST"])),
+    "post": partial(post_with, Retry(3, allowed_methods=["POST"], status_forcelist=[429, 500, 502, 503, 504])),
 }
 post = CLIENTS[os.environ.get("SETTINGS", "recipe")]
 
