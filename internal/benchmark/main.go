@@ -33,6 +33,7 @@ var parts = []struct {
 }{
 	{"start", (*bench).start},
 	{"rate", (*bench).rates},
+	{"heap", (*bench).heap},
 	{"deliveries", (*bench).deliveries},
 	{"growth", (*bench).growth},
 }
@@ -42,7 +43,7 @@ func main() {
 	b := &bench{table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 	flag.DurationVar(&b.round, "round", 3*time.Second, "length of each run of wrk, in whole seconds")
 	flag.StringVar(&b.wiremock, "wiremock", "", "WireMock's standalone `jar`; without it that figure is left out")
-	only := flag.String("only", "", "measure only these of start,rate,deliveries,growth")
+	only := flag.String("only", "", "measure only these of start,rate,heap,deliveries,growth")
 	flag.Parse()
 	if err := b.run(*only); err != nil {
 		log.Print("benchmark: ", err)

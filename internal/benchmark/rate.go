@@ -37,8 +37,8 @@ func (b *bench) wrk(p *process, length time.Duration) (answers int64, rate float
 
 // load is one round against a new xqmock.
 type load struct {
-	rate          float64
-	stored, freed float64 // resident bytes for each redemption: gained by it, and lost when its answer expires
+	rate   float64
+	stored float64 // resident bytes gained for each redemption
 }
 
 func (b *bench) loadMock(args ...string) (l load, err error) {
@@ -58,10 +58,7 @@ func (b *bench) loadMock(args ...string) (l load, err error) {
 	if err != nil || billing.Charged < answers {
 		return l, cmp.Or(err, fmt.Errorf("%d answers came of only %d redemptions", answers, billing.Charged))
 	}
-	_, err = space.Advance(b.ctx, 25*time.Hour)
-	expired, expiredErr := p.resident()
-	n := float64(billing.Charged)
-	return load{rate: rate, stored: (loaded - idle) / n, freed: (loaded - expired) / n}, cmp.Or(err, expiredErr)
+	return load{rate: rate, stored: (loaded - idle) / float64(billing.Charged)}, nil
 }
 
 func (b *bench) startWireMock() (*process, error) {
@@ -115,7 +112,7 @@ func (b *bench) rates() error {
 		if err := cmp.Or(plainErr, err); err != nil {
 			return err
 		}
-		for name, value := range map[string]float64{"mock": plain.rate, "data": durable.rate, "stored": plain.stored, "freed": plain.freed} {
+		for name, value := range map[string]float64{"mock": plain.rate, "data": durable.rate, "stored": plain.stored} {
 			taken[name] = append(taken[name], value)
 		}
 	}
@@ -129,6 +126,5 @@ func (b *bench) rates() error {
 	}
 	compare("With --data, share of the bare handler's rate", "data", "bare", target{})
 	b.report("Memory for a stored redemption, KB", median(taken["stored"])/1000, atMost(2), "resident, with the journal and uncollected garbage")
-	b.report("Given back when its answer expires, KB", median(taken["freed"])/1000, target{}, "resident, with that garbage")
 	return nil
 }

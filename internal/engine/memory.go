@@ -13,7 +13,7 @@ const (
 	sampleEvery = 256 << 10
 	// writeCost is roughly what a write keeps besides its body.
 	writeCost = 1 << 10
-	manyRows  = 20_000
+	manyRows  = 10_000
 )
 
 // memoryGauge refuses writes while the live heap, as of the last collection, is near the limit.

@@ -48,7 +48,9 @@ func (w *wire) Refuse(r engine.Refusal, status int) (int, []byte) {
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	Write(w, h.Run(h.Read(w, r), nil))
+	reply := h.run(h.Read(w, r), nil, w.Header()) // which saves making a map and copying it
+	reply.Header = nil
+	Write(w, reply)
 }
 
 // Request is a request that has been read and routed, and has had no effect yet.
@@ -114,13 +116,17 @@ type Reply struct {
 // is claimed and before validation, so not for a replay, a reused key, a key in progress or a
 // refused API key. While it blocks, the key is in progress. It returns nil, or a fault to apply.
 func (h *Handler) Run(req *Request, steer func() *engine.Fault) Reply {
+	return h.run(req, steer, http.Header{})
+}
+
+func (h *Handler) run(req *Request, steer func() *engine.Fault, header http.Header) Reply {
 	r := req.HTTP
 	out := h.engine.Serve(r.Context(), &engine.Call{
 		APIKey: req.APIKey, Key: req.Key, Method: r.Method, Target: r.URL.RequestURI(), Body: req.Body,
 		Operation: req.Operation, Action: req.Action, Input: req.Input, At: req.At,
 		Unread: req.unread, Invalid: req.invalid, Wire: req.wire, Steer: steer,
 	})
-	reply := Reply{Outcome: out, Header: http.Header{}}
+	reply := Reply{Outcome: out, Header: header}
 	switch {
 	case len(out.Body) == 0:
 	case out.ContentType != "":

@@ -86,6 +86,9 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, route route) {
 	case yamlText:
 		w.Header().Set("Content-Type", "application/yaml")
 		_, _ = w.Write(answer)
+	case streamed:
+		w.Header().Set("Content-Type", "application/json")
+		answer(w)
 	default:
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(route.status)
