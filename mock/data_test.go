@@ -142,6 +142,7 @@ func TestABadDataFileIsRefusedAndLeftAsItIs(t *testing.T) {
 		"a long text":   {write(bytes.Repeat([]byte("my notes\n"), 9999)), "not written by xqmock"},
 		"another's":     {func(path string) { put(path, "users", "1", "Ada") }, "not written by xqmock"},
 		"newer":         {func(path string) { write(good)(path); put(path, "xqmock", "format", "99") }, "has format 99"},
+		"one header":    {write(append(make([]byte, 100), good[100:]...)), "header page 0"},
 		"cut short":     {write(good[:5*4096]), "damaged"},
 		"a wrong digit": {write(bytes.ReplaceAll(good, []byte(`"Balance":997`), []byte(`"Balance":998`))), "fails its checksum"},
 		"wiped pages":   {write(append(good[:2*4096:2*4096], bytes.Repeat([]byte{0xFF}, len(good))...)), "damaged"},

@@ -197,6 +197,9 @@ func TestTheControlAPIFitsItsDocument(t *testing.T) {
 	last := must(w.Journal(ctx, control.JournalFilter{}))[5]
 	equal(t, "entry", must(w.Entry(ctx, last.Seq)), last)
 	must(w.Clock(ctx))
+	must(w.Trigger(ctx, control.Trigger{Event: "voucher.voided"}))
+	must(w.Summary(ctx))
+	equal(t, "chaos", must(w.SetChaos(ctx, 0.5)), must(w.Chaos(ctx)))
 	check(w.Reset(ctx))
 	check(w.Delete(ctx))
 	wantError(t, w.Reset(ctx), "404 not_found")

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io/fs"
+	"os"
 	"runtime/debug"
 	"strconv"
 
@@ -13,12 +13,14 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
+var errForeign = errors.New("was not written by xqmock; name another file")
+
 func damaged(cause any) error {
 	return fmt.Errorf("is damaged (%.200s); restore it, or name another file", fmt.Sprint(cause))
 }
 
 // inspect reads all of an existing file, and cannot write to it.
-func inspect(path string, size int64) (err error) {
+func inspect(path string) (err error) {
 	// bbolt panics on a bad page, and faults on a page beyond the file's end.
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
@@ -26,16 +28,18 @@ func inspect(path string, size int64) (err error) {
 			err = damaged(cause)
 		}
 	}()
-	db, err := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, PreLoadFreelist: true, Timeout: lockPatience})
-	if _, unopened := errors.AsType[*fs.PathError](err); unopened || errors.Is(err, bolterrors.ErrTimeout) {
+	file, err := os.Open(path)
+	if err != nil {
 		return err
-	} else if err != nil {
-		return fmt.Errorf("was not written by xqmock, or is damaged at its start (%w); name another file", err)
 	}
-	defer db.Close()
-	return db.View(func(tx *bolt.Tx) error {
-		if tx.Size() > size {
-			return damaged(fmt.Sprintf("cut short at %d of %d bytes", size, tx.Size()))
+	defer file.Close()
+	// Loading the list of free pages panics on a bad one, and leaves the file locked. So look at it first.
+	if err := view(path, false, func(tx *bolt.Tx) error { return inspectHeaders(tx, file) }); err != nil {
+		return err
+	}
+	return view(path, true, func(tx *bolt.Tx) error {
+		if err := inspectPages(tx, file); err != nil {
+			return damaged(err)
 		}
 		if name, _ := tx.Cursor().First(); name != nil { // else a mock was killed just as it made the file
 			if err := inspectFormat(tx); err != nil {
@@ -45,44 +49,25 @@ func inspect(path string, size int64) (err error) {
 				return damaged(err)
 			}
 		}
-		return inspectPages(tx)
+		return crossCheck(tx)
 	})
 }
 
-// inspectPages runs bbolt's own check. That has a goroutine of its own, where a fault would end the
-// process, and it trusts the lengths on a page. So it comes last, after those have been tried here.
-func inspectPages(tx *bolt.Tx) error {
-	pages := int(tx.Size()) / tx.DB().Info().PageSize
-	for id := 2; id < pages; id++ { // after the two header pages
-		page, err := tx.Page(id)
-		if err != nil {
-			return damaged(err)
-		}
-		if page.Type != "free" {
-			if id += page.OverflowCount; id >= pages {
-				return damaged(fmt.Sprintf("page %d runs past the end", page.ID))
-			}
-		}
+func view(path string, withFreePages bool, read func(*bolt.Tx) error) error {
+	db, err := bolt.Open(path, 0, &bolt.Options{ReadOnly: true, PreLoadFreelist: withFreePages, Timeout: lockPatience})
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		return err
+	} else if err != nil {
+		return fmt.Errorf("was not written by xqmock, or is damaged at its start (%w); name another file", err)
 	}
-	var first error
-	for problem := range tx.Check(bolt.WithKVStringer(unread{})) { // it ends only when all have been received
-		if first == nil {
-			first = damaged(problem)
-		}
-	}
-	return first
+	defer db.Close()
+	return db.View(read)
 }
-
-// unread describes a damaged key or value without touching it.
-type unread struct{}
-
-func (unread) KeyToString([]byte) string   { return "?" }
-func (unread) ValueToString([]byte) string { return "?" }
 
 func inspectFormat(tx *bolt.Tx) error {
 	meta := tx.Bucket(metaBucket)
 	if meta == nil {
-		return errors.New("was not written by xqmock; name another file")
+		return errForeign
 	}
 	switch format, _ := strconv.Atoi(string(meta.Get(formatKey))); {
 	case format > Format:

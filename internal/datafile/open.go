@@ -34,7 +34,7 @@ func open(path string) (*bolt.DB, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("is not a regular file")
 	} else if err == nil && info.Size() > 0 {
-		if err := inspect(path, info.Size()); err != nil {
+		if err := inspect(path); err != nil {
 			return nil, err
 		}
 	}

@@ -36,7 +36,7 @@ func (x *exchange) run() {
 		before = x.fault
 	}
 
-	x.wait(before)
+	x.wait(before, st)
 	switch {
 	case !s.current(st):
 		x.abandon(s.interrupted())
@@ -59,7 +59,7 @@ func (x *exchange) run() {
 	}
 	x.store()
 	if x.commit() {
-		x.wait(after)
+		x.wait(after, st)
 	}
 	if after.breaks() {
 		x.out.Break = after.Action
@@ -149,7 +149,7 @@ func (x *exchange) store() {
 }
 
 // wait sits out a delay or a hold, without the lock.
-func (x *exchange) wait(f *Fault) {
+func (x *exchange) wait(f *Fault, st *state) {
 	if f == nil || f.Action != Delay && f.Action != Hold {
 		return
 	}
@@ -161,14 +161,13 @@ func (x *exchange) wait(f *Fault) {
 	if x.settings.OnHangUp == "abort" {
 		hungUp = x.ctx.Done()
 	}
-	retired := x.space.ctx.Done()
 	f.Holding++
 	x.space.unlocked(func() {
 		select {
 		case <-elapsed:
 		case <-f.released:
 		case <-hungUp:
-		case <-retired:
+		case <-st.ctx.Done():
 		}
 	})
 	f.Holding--
