@@ -1,0 +1,16 @@
+package main
+
+import (
+	"os"
+	"runtime/debug"
+)
+
+// gcPercent keeps a stored redemption, about 1.1 KB of live data, under 2 KB of resident memory.
+// At Go's default of 100 it reaches that just before each collection. GOGC overrides it.
+const gcPercent = 70
+
+func init() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+}
