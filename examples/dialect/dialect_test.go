@@ -30,6 +30,15 @@ type report struct {
 	Rules         []struct{ ID, Verdict string }
 }
 
+func (r report) verdict(id string) string {
+	for _, rule := range r.Rules {
+		if rule.ID == id {
+			return rule.Verdict
+		}
+	}
+	return "missing"
+}
+
 func TestDialect(t *testing.T) {
 	harness := os.Getenv("XQCONFORM")
 	if harness == "" {
@@ -41,33 +50,38 @@ func TestDialect(t *testing.T) {
 	// The runs mostly wait, so they overlap whatever the number of cores.
 	var runs sync.WaitGroup
 	defer runs.Wait()
-	for _, side := range []string{"endpoint", "client"} {
+	for side, other := range map[string]string{"endpoint": "client", "client": "endpoint"} {
 		runs.Go(func() {
 			t.Run("correct "+side, func(t *testing.T) {
-				r, out := certify(t, harness, vendor(t), "--side", side)
+				dir := vendor(t)
+				edit(t, filepath.Join(dir, "xqconform.yaml"), "\n"+other+":", "\nx-"+other+":") // a key that is ignored
+				r, out := certify(t, harness, dir, "--require", "full")
 				if r.Certification[side] != "full" || r.Profile.Name != "gift-cards-2" {
 					t.Errorf("got %v under %q\n%s", r.Certification, r.Profile.Name, out)
 				}
 				for _, rule := range r.Rules {
-					if strings.HasPrefix(rule.ID, side) && (rule.Verdict == "fail" || rule.Verdict == "unverified") {
+					if rule.Verdict == "fail" {
 						t.Errorf("%s: %s\n%s", rule.ID, rule.Verdict, out)
 					}
 				}
 			})
 		})
 	}
+	runs.Go(func() {
+		t.Run("both sides share their books", func(t *testing.T) {
+			if r, out := certify(t, harness, vendor(t), "--scenario", "endpoint/own-call"); r.verdict("endpoint.own-call") != "pass" {
+				t.Errorf("%s", out)
+			}
+		})
+	})
 	for _, fault := range faults {
 		runs.Go(func() {
 			t.Run(fault.name, func(t *testing.T) {
 				dir := vendor(t)
 				edit(t, filepath.Join(dir, fault.file), fault.from, fault.to)
 				r, out := certify(t, harness, dir, "--scenario", fault.scenario)
-				verdicts := map[string]string{}
-				for _, rule := range r.Rules {
-					verdicts[rule.ID] = rule.Verdict
-				}
-				if got := verdicts[fault.rule]; got != "fail" {
-					t.Errorf("%s is %s, want fail\n%s", fault.rule, cmp.Or(got, "missing"), out)
+				if got := r.verdict(fault.rule); got != "fail" {
+					t.Errorf("%s is %s, want fail\n%s", fault.rule, got, out)
 				}
 			})
 		})
