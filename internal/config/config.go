@@ -3,6 +3,7 @@ package config
 
 import (
 	"context"
+	"io"
 	"time"
 
 	"github.com/xquare/conformance/internal/catalog"
@@ -24,6 +25,8 @@ type Config struct {
 	Port, ClientPort int
 	// Secrets are the values that must reach no report: hook headers and expanded variables.
 	Secrets []string
+
+	claims []io.Closer // on the ports, for as long as the Config is in use
 }
 
 // Sides lists the sides that are configured.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -86,8 +87,22 @@ func TestLoadReadsEveryKey(t *testing.T) {
 			Hooks: Hooks{"redeem": {Run: `redeem "${XQ_VOUCHER_CODE}"`}},
 		},
 		Waivers: []Waiver{{"endpoint.order", "endpoint/order", "soon"}},
-		Dir:     dir, Port: c.Port, ClientPort: c.ClientPort, Secrets: c.Secrets,
+		Dir:     dir, Port: c.Port, ClientPort: c.ClientPort, Secrets: c.Secrets, claims: c.claims,
 	}))
+}
+
+func TestAClaimedPortIsTheVendorsAlone(t *testing.T) {
+	g := NewWithT(t)
+	var c Config
+	g.Expect(c.PickPorts()).To(Succeed())
+	g.Expect(c.Port).To(BeNumerically("<", 32768), "or an outgoing connection could take it")
+	g.Expect(claim(c.Port)).Error().To(HaveOccurred(), "another run must not pick it")
+
+	vendor, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", c.Port))
+	g.Expect(err).NotTo(HaveOccurred())
+	defer vendor.Close()
+	g.Expect(c.claims[0].Close()).To(Succeed())
+	g.Expect(claim(c.Port)).Error().To(HaveOccurred(), "nor may a port in use be picked")
 }
 
 func TestEmptySectionsLeaveTheDefaults(t *testing.T) {

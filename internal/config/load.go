@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"path/filepath"
 
 	"github.com/xquare/conformance/internal/yamlfile"
@@ -88,19 +87,6 @@ func (c *Config) read(root *yamlfile.Node, opts Options) error {
 		for _, value := range hook.Headers {
 			c.keepSecret(value)
 		}
-	}
-	return nil
-}
-
-// PickPorts sets Port and ClientPort to two loopback ports that are free now.
-func (c *Config) PickPorts() error {
-	for _, port := range []*int{&c.Port, &c.ClientPort} {
-		l, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return fmt.Errorf("cannot find a free port: %w", err)
-		}
-		defer l.Close() // held until both are picked, so that they differ
-		*port = l.Addr().(*net.TCPAddr).Port
 	}
 	return nil
 }

@@ -91,11 +91,14 @@ func (p *Progress) erase() {
 	}
 }
 
-// Done shows a scenario's verdict.
+// Done shows the verdict of a scenario that applies.
 func (p *Progress) Done(s report.Scenario) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.waiting = slices.DeleteFunc(p.waiting, func(id string) bool { return id == s.ID })
+	if resultOf(s) == inapt && !p.c.Verbose {
+		return // there can be dozens for one reason, which Results gives once
+	}
 	note := fmt.Sprintf("%.1fs", s.Duration.Duration().Seconds())
 	for _, check := range s.Checks {
 		if check.Verdict == rules.Fail {
