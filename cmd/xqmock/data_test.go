@@ -2,8 +2,11 @@ package main
 
 import (
 	"bufio"
+	"flag"
 	"fmt"
 	"io"
+	"maps"
+	"math/rand/v2"
 	"net/http"
 	"os"
 	"os/exec"
@@ -12,6 +15,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/xquare/conformance/mock/control"
 )
@@ -60,30 +64,50 @@ func postKeyed(url, key, body string) (answer string, replayed bool, err error) 
 	return fmt.Sprintf("%d %s", res.StatusCode, data), res.Header.Get("Idempotent-Replayed") == "true", err
 }
 
+var kills = flag.Int("kills", 10, "how many times the kill test kills the mock")
+
+const redeemPath, redeemBody = "/v1/vouchers/V/redeem", `{"amount":1}`
+
 func TestEveryAcknowledgedAnswerSurvivesAKill(t *testing.T) {
 	t.Parallel()
-	const amount, clients, enough = 1_000_000, 8, 200
-	const redeem, body = "/v1/vouchers/V/redeem", `{"amount":1}`
+	const amount = 1_000_000_000
 	file := filepath.Join(t.TempDir(), "xq.db")
 	url, kill := serveProcess(t, "--data", file)
 	if _, _, err := postKeyed(url+"/v1/vouchers", "issue", fmt.Sprintf(`{"code":"V","amount":%d}`, amount)); err != nil {
 		t.Fatal(err)
 	}
+	all := map[string]string{}
+	for round := range *kills {
+		answers := loadUntilKilled(t, url, round, kill)
+		url, kill = serveProcess(t, "--data", file)
+		replay(t, url, answers)
+		maps.Copy(all, answers)
+		var voucher control.Voucher
+		err := (&control.Client{URL: url}).Do(t.Context(), http.MethodGet, "/spaces/default/vouchers/V", nil, &voucher)
+		if redeemed := amount - int(voucher.Balance); err != nil || redeemed != len(all) {
+			t.Fatalf("after kill %d, %d were redeemed under %d keys (%v)", round+1, redeemed, len(all), err)
+		}
+	}
+	replay(t, url, all)
+	t.Logf("%d kills, %d redemptions", *kills, len(all))
+}
 
+// loadUntilKilled returns the answer to each key, which is empty if the kill took it.
+func loadUntilKilled(t *testing.T, url string, round int, kill func()) map[string]string {
 	var mu sync.Mutex
 	var load sync.WaitGroup
-	answers := map[string]string{} // empty if the kill took the answer
-	for client := range clients {
+	answers, enough := map[string]string{}, 1+rand.IntN(24)
+	for client := range 8 {
 		load.Go(func() {
 			for i, alive := 0, true; alive; i++ {
-				key := fmt.Sprint(client, "-", i)
-				answer, _, err := postKeyed(url+redeem, key, body)
+				key := fmt.Sprint(round, "-", client, "-", i)
+				answer, _, err := postKeyed(url+redeemPath, key, redeemBody)
 				if alive = err == nil; !alive {
 					answer = ""
 				}
 				mu.Lock()
 				if answers[key] = answer; len(answers) == enough {
-					go kill()
+					time.AfterFunc(rand.N(2*time.Millisecond), kill)
 				}
 				mu.Unlock()
 			}
@@ -94,18 +118,17 @@ func TestEveryAcknowledgedAnswerSurvivesAKill(t *testing.T) {
 	if len(answers) < enough {
 		t.Fatalf("the mock died by itself, after %d requests", len(answers))
 	}
+	return answers
+}
 
-	url, _ = serveProcess(t, "--data", file)
+// replay expects each acknowledged answer again byte for byte, and completes those that were lost.
+func replay(t *testing.T, url string, answers map[string]string) {
 	for key, want := range answers {
-		got, replayed, err := postKeyed(url+redeem, key, body)
+		got, replayed, err := postKeyed(url+redeemPath, key, redeemBody)
 		if err != nil || !strings.HasPrefix(got, "201 ") || want != "" && (got != want || !replayed) {
 			t.Fatalf("%s: got %s (replayed: %v, %v), want %s", key, got, replayed, err, want)
 		}
-	}
-	var voucher control.Voucher
-	err := (&control.Client{URL: url}).Do(t.Context(), http.MethodGet, "/spaces/default/vouchers/V", nil, &voucher)
-	if redeemed := amount - int(voucher.Balance); err != nil || redeemed != len(answers) {
-		t.Fatalf("%d were redeemed under %d keys (%v)", redeemed, len(answers), err)
+		answers[key] = got
 	}
 }
 
