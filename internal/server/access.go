@@ -1,8 +1,10 @@
 package server
 
 import (
+	"crypto/rand"
 	"crypto/subtle"
 	"fmt"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -14,6 +16,14 @@ import (
 // gate decides who may reach the control API and the panel. The vendor API has its own keys.
 type gate struct {
 	token string // empty only on loopback, where the Host check stands in for it
+}
+
+// tokenFor makes sure that a listener which other machines can reach has a token.
+func tokenFor(given string, listener net.IP) string {
+	if given == "" && !listener.IsLoopback() {
+		return rand.Text()
+	}
+	return given
 }
 
 // refusal is nil for a request that may pass. The panel's files hold no data, and are what asks a

@@ -4,7 +4,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
@@ -67,10 +66,7 @@ func Start(o Options) (*Server, error) {
 		return nil, err
 	}
 	address := listener.Addr().(*net.TCPAddr)
-	s := &Server{URL: urlOf(address), Token: o.Token, sender: newSender(o.Profile)}
-	if s.Token == "" && !address.IP.IsLoopback() {
-		s.Token = rand.Text()
-	}
+	s := &Server{URL: urlOf(address), Token: tokenFor(o.Token, address.IP), sender: newSender(o.Profile)}
 	if err = s.open(o); err == nil && o.Furnish != nil {
 		err = o.Furnish(s)
 	}

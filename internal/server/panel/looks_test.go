@@ -1,0 +1,90 @@
+//go:build browser
+
+package panel_test
+
+import (
+	"flag"
+	"net/http"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/xquare/conformance/internal/browsertest"
+	"github.com/xquare/conformance/internal/server"
+	"github.com/xquare/conformance/mock/control"
+)
+
+var pictures = flag.String("pictures", "", "folder for a screenshot of each page, in light, dark and narrow")
+
+// morning gives every page something to show, and returns the delivery that is still being retried.
+func (p *tab) morning() (waiting string) {
+	ctx, s := p.t.Context(), p.space
+	url, answer := p.receiver(http.StatusOK, "")
+	if p.server.Default.Stock(server.Samples) != nil || p.server.Forward([]string{url}, server.DefaultSecret) != nil {
+		p.t.Fatal("the mock could not be furnished")
+	}
+	trigger := func(status int32, t control.Trigger) string {
+		answer.Store(status)
+		return must(s.Trigger(ctx, t)).Deliveries[0].ID
+	}
+	trigger(200, control.Trigger{Event: "sponsor.redeemed", SponsorID: "city-library"})
+	p.call("/v1/vouchers/WELCOME-50/redeem", "receipt-1041", `{"amount":1250,"reference":"till 2"}`)
+	p.call("/v1/vouchers/WELCOME-50/redeem", "receipt-1041", `{"amount":1250,"reference":"till 2"}`)
+	p.call("/v1/vouchers/COFFEE-5/redeem", "receipt-1042", `{"amount":900}`)
+	p.call("/v1/vouchers/COFFEE-5/redeem", "receipt-1042", `{"amount":900}`)
+	must(s.ArmFault(ctx, control.Fault{Action: control.Drop, When: control.After}))
+	p.call("/v1/vouchers/COFFEE-5/redeem", "7c1d9a52-0b6e", `{"amount":120}`)
+	p.call("/v1/vouchers/COFFEE-5/redeem", "e40f77b3-95ac", `{"amount":120}`)
+	must(s.Advance(ctx, 0))
+	trigger(500, control.Trigger{Event: "voucher.issued", VoucherCode: "BIRTHDAY-20", Amount: 2000})
+	must(s.Advance(ctx, 2*time.Minute))
+	answer.Store(200)
+	must(s.Advance(ctx, time.Hour))
+	trigger(422, control.Trigger{Event: "voucher.suspended", VoucherCode: "BIRTHDAY-20"})
+	waiting = trigger(503, control.Trigger{Event: "voucher.redeemed", VoucherCode: "WELCOME-50"})
+	must(s.Advance(ctx, 100*time.Minute))
+	p.call("/v1/vouchers/WELCOME-50/redeem", "receipt-1041", `{"amount":1300,"reference":"till 2"}`)
+	must(s.ArmFault(ctx, control.Fault{Action: control.Respond, Status: 429, RetryAfter: "2", Times: 3, Operation: control.RedeemVoucher}))
+	return waiting
+}
+
+func TestEveryPageFitsItsWindow(t *testing.T) {
+	p := newTab(t, browsertest.Start(t), "")
+	waiting := p.morning()
+	p.open("")
+	for _, page := range []struct{ name, tab, click, shows string }{
+		{"connections", "Connections", "", "Deliveries"},
+		{"delivery", "Connections", "pending", waiting},
+		{"requests", "Requests", "", "receipt-1041"},
+		{"request", "Requests", "reused", "Difference"},
+		{"data", "Data", "", "API keys"},
+		{"faults", "Faults", "", "Chaos"},
+		{"journal", "Journal", "", "What happened"},
+	} {
+		browsertest.Do(t, p.ctx, chromedp.EmulateViewport(1360, 850))
+		p.click("nav a", page.tab)
+		if p.sees("nav [aria-current]", page.tab); page.click != "" {
+			p.click("tbody tr", page.click)
+		}
+		p.sees("main", page.shows)
+		for _, look := range []struct {
+			name, scheme string
+			width        int64
+		}{{"light", "light", 1360}, {"dark", "dark", 1360}, {"narrow", "light", 380}} {
+			browsertest.Do(t, p.ctx, chromedp.EmulateViewport(look.width, 850), browsertest.ColorScheme(look.scheme))
+			if wide := browsertest.Get(t, p.ctx, chromedp.Evaluate[[]string](`[...document.querySelectorAll("html, .card, .table")]
+				.filter(e => e.scrollWidth > e.clientWidth).map(e => e.className || e.localName)`)); len(wide) > 0 {
+				t.Errorf("%s, %s: these scroll sideways: %v", page.name, look.name, wide)
+			}
+			if *pictures != "" {
+				picture := browsertest.Get(t, p.ctx, chromedp.CaptureScreenshot())
+				if err := os.WriteFile(filepath.Join(*pictures, page.name+"-"+look.name+".png"), picture, 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+		}
+	}
+}

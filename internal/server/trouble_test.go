@@ -1,0 +1,222 @@
+package server_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/xquare/conformance/mock"
+	"github.com/xquare/conformance/mock/control"
+)
+
+// shop is a vendor at a mock of its own, with the voucher V.
+type shop struct {
+	*mock.Mock
+	t        *testing.T
+	mu       sync.Mutex
+	received []control.Event
+}
+
+func got[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func newShop(t *testing.T, o mock.Options) *shop {
+	s := &shop{Mock: mock.New(t, o), t: t}
+	got(s.Perform(t.Context(), control.Action{Action: control.IssueVoucher, VoucherCode: "V", Amount: 1000}))
+	return s
+}
+
+// listen registers an endpoint that answers with the statuses in turn, and then with 200.
+func (s *shop) listen(statuses ...int) {
+	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var e control.Event
+		_ = json.NewDecoder(r.Body).Decode(&e)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.received = append(s.received, e); len(s.received) <= len(statuses) {
+			w.Header().Set("Location", "/webhooks/")
+			w.WriteHeader(statuses[len(s.received)-1])
+		}
+	}))
+	s.t.Cleanup(receiver.Close)
+	got(s.CreateEndpoint(s.t.Context(), control.EndpointOptions{URL: receiver.URL}))
+}
+
+// redeem returns the status, or 0 if no whole answer came.
+func (s *shop) redeem(ctx context.Context, key string, amount int) int {
+	req := got(http.NewRequestWithContext(ctx, http.MethodPost, s.URL+"/v1/vouchers/V/redeem", strings.NewReader(fmt.Sprintf(`{"amount":%d}`, amount))))
+	req.Header, req.Close = http.Header{"Authorization": {"Bearer " + s.APIKey}, "Idempotency-Key": {key}}, true
+	res, err := http.DefaultTransport.RoundTrip(req)
+	if err != nil {
+		return 0
+	}
+	defer res.Body.Close()
+	if _, err := io.ReadAll(res.Body); err != nil {
+		return 0
+	}
+	return res.StatusCode
+}
+
+func (s *shop) marked(mark string) []control.Entry {
+	return got(s.Journal(s.t.Context(), control.JournalFilter{Mark: mark}))
+}
+
+func (s *shop) wantHint(rule, words string) {
+	s.t.Helper()
+	switch entries := s.marked("hint"); {
+	case rule == "" && len(entries) == 0:
+	case len(entries) != 1:
+		s.t.Errorf("got %d hints, want %q", len(entries), rule)
+	case entries[0].Hint.Rule != rule || !strings.Contains(entries[0].Hint.Message, words):
+		s.t.Errorf("got %+v, want %q with %q", entries[0].Hint, rule, words)
+	}
+}
+
+func TestHintsOnCalls(t *testing.T) {
+	t.Parallel()
+	lost := control.Fault{Action: control.Drop, When: control.After}
+	limited := control.Fault{Action: control.Respond, Status: 429, RetryAfter: "600"}
+	for name, c := range map[string]struct {
+		fault       control.Fault
+		calls       string // a key and an amount, or "wait"
+		rule, words string
+	}{
+		"a new key after a lost answer":    {lost, "a 1,b 1", "client.key-stable", "Both took effect"},
+		"a new key after a 503":            {control.Fault{Action: control.Respond, Status: 503}, "a 1,b 1", "client.key-stable", "could have"},
+		"the same key, then a like sale":   {fault: lost, calls: "a 1,a 1,b 1"},
+		"another sale after a lost answer": {fault: lost, calls: "a 1,b 2"},
+		"like sales with no trouble":       {calls: "a 1,b 1,a 1"},
+		"an early retry":                   {limited, "a 1,a 1", "client.retry-after", "Retry-After: 600"},
+		"a retry after an advance":         {fault: limited, calls: "a 1,wait,a 1"},
+		"a retry with no wait asked":       {fault: control.Fault{Action: control.Respond, Status: 429, RetryAfter: "0"}, calls: "a 1,a 1"},
+		"a retried 422":                    {calls: "a 5000,a 5000", rule: "client.no-retry", words: "422"},
+		"a 422 retried under a new key":    {calls: "a 5000,b 5000", rule: "client.no-retry", words: "422"},
+		"a retry of a 422 that was lost":   {fault: lost, calls: "a 5000,a 5000"},
+		"a retry after a billing refusal":  {fault: control.Fault{Action: control.Respond, Status: 402, Times: 2}, calls: "a 1,a 1"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t, mock.Options{})
+			if c.fault.Action != "" {
+				got(s.ArmFault(t.Context(), c.fault))
+			}
+			for call := range strings.SplitSeq(c.calls, ",") {
+				key, amount := "", 0
+				if _, err := fmt.Sscan(call, &key, &amount); err != nil {
+					got(s.Advance(t.Context(), 10*time.Minute))
+					continue
+				}
+				s.redeem(t.Context(), key, amount)
+			}
+			s.wantHint(c.rule, c.words)
+		})
+	}
+}
+
+func TestHintsOnAttempts(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		answers     []int
+		rule, words string
+	}{
+		{[]int{200, 409}, "endpoint.accepts", "duplicate with 409"},
+		{[]int{308, 200}, "endpoint.accepts", `redirect to "/webhooks/"`},
+		{answers: []int{200, 200}},
+		{answers: []int{200, 503}},
+		{answers: []int{400, 400}},
+	} {
+		s := newShop(t, mock.Options{})
+		s.listen(c.answers...)
+		got(s.Trigger(t.Context(), control.Trigger{Event: "voucher.redeemed", VoucherCode: "V", Duplicate: true}))
+		if s.wantHint(c.rule, c.words); len(s.received) != 2 || s.received[0].ID != s.received[1].ID {
+			t.Errorf("%v: the endpoint got %+v", c.answers, s.received)
+		}
+	}
+}
+
+func TestATriggeredEventIsTrue(t *testing.T) {
+	t.Parallel()
+	for _, event := range got(mock.New(t).Control.Info(t.Context())).EventTypes {
+		for _, outOfOrder := range []bool{false, true} {
+			s := newShop(t, mock.Options{})
+			s.listen()
+			events := got(s.Trigger(t.Context(), control.Trigger{Event: event, OutOfOrder: outOfOrder})).Events
+			newest := events[len(events)-1].Data
+			if v := newest.Voucher; v != nil && got(s.Voucher(t.Context(), v.Code)) != *v || v == nil && got(s.Sponsor(t.Context(), newest.Sponsor.ID)) != *newest.Sponsor {
+				t.Errorf("%s: the ledger does not agree with %+v", event, newest)
+			}
+			if outOfOrder {
+				slices.Reverse(events[len(events)-2:])
+			}
+			inOrder := slices.IsSortedFunc(s.received, func(a, b control.Event) int { return a.CreatedAt.Compare(b.CreatedAt.Time) })
+			if inOrder == outOfOrder || !slices.ContainsFunc(s.received, func(e control.Event) bool { return e.Type == event }) ||
+				!slices.EqualFunc(s.received, events, func(a, b control.Event) bool { return a.ID == b.ID }) {
+				t.Errorf("%s, out of order %v: the endpoint got %+v", event, outOfOrder, s.received)
+			}
+		}
+	}
+}
+
+func TestACorrectVendorGetsThroughChaos(t *testing.T) {
+	t.Parallel()
+	const sales = 60
+	s := newShop(t, mock.Options{Seed: 1, Chaos: 0.4})
+	s.listen()
+	var tills sync.WaitGroup
+	for sale := range sales {
+		tills.Go(func() {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			for s.redeem(ctx, fmt.Sprint(sale), 1) != http.StatusCreated && ctx.Err() == nil {
+			}
+		})
+	}
+	tills.Wait()
+	got(s.Advance(t.Context(), 0))
+	got(s.Advance(t.Context(), time.Minute))
+	if v, sum := got(s.Voucher(t.Context(), "V")), got(s.Summary(t.Context())); v.Balance != 1000-sales || sum.Delivered != sales {
+		t.Errorf("after %d sales, the balance is %d and the deliveries are %+v", sales, v.Balance, sum)
+	}
+	kinds := map[string]int{}
+	for _, e := range s.marked("chaos") {
+		kinds[e.Chaos]++
+	}
+	if len(kinds) != 6 || len(s.received) != sales+kinds["duplicate"] {
+		t.Errorf("the journal marks %v, and the endpoint got %d events", kinds, len(s.received))
+	}
+}
+
+func TestChaosFollowsItsSeedAndItsRate(t *testing.T) {
+	t.Parallel()
+	const events = 200
+	run := func(seed int64, rate float64) (mishaps []string, struck int) {
+		s := newShop(t, mock.Options{Seed: seed})
+		s.listen()
+		got(s.SetChaos(t.Context(), rate))
+		for range events {
+			got(s.Perform(t.Context(), control.Action{Action: control.RedeemVoucher, VoucherCode: "V", Amount: 1}))
+		}
+		got(s.Advance(t.Context(), 0))
+		for _, d := range got(s.Deliveries(t.Context(), control.DeliveryFilter{})) {
+			mishaps = append(mishaps, d.Attempts[0].Chaos)
+		}
+		return mishaps, len(s.marked("chaos"))
+	}
+	first, struck := run(1, 0.25)
+	again, _ := run(1, 0.25)
+	other, _ := run(2, 0.25)
+	if !slices.Equal(first, again) || slices.Equal(first, other) || struck < 32 || struck > 68 { // 50, give or take three standard deviations
+		t.Errorf("%d of %d were struck:\n%q\n%q\n%q", struck, events, first, again, other)
+	}
+}
