@@ -67,10 +67,10 @@ func TestLoadReadsEveryKey(t *testing.T) {
 	t.Setenv("IN_COMMAND", "command-secret")
 	dir := t.TempDir()
 	g.Expect(os.WriteFile(filepath.Join(dir, "xq.yaml"), []byte(everyKey), 0o600)).To(Succeed())
-	c, err := Load(filepath.Join(dir, "xq.yaml"), Options{Vars: map[string]string{"KEY": "k: [1"}})
+	c, err := Load(filepath.Join(dir, "xq.yaml"), Options{Vars: map[string]string{"KEY": "k: [1", "OTHER": "unmentioned"}})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(c.Port).NotTo(BeElementOf(0, c.ClientPort))
-	g.Expect(c.Secrets).To(ConsistOf("k: [1", "command-secret", "literal-token", "${a} k: [1"))
+	g.Expect(c.Secrets).To(ConsistOf("k: [1", "unmentioned", "command-secret", "literal-token", "${a} k: [1"))
 	origin := fmt.Sprint("http://127.0.0.1:", c.Port)
 	g.Expect(c).To(Equal(&Config{
 		Vendor: Vendor{"Acme POS", "1.10"},

@@ -83,6 +83,9 @@ func (c *Config) read(root *yamlfile.Node, opts Options) error {
 			*path = filepath.Join(c.Dir, *path)
 		}
 	}
+	for _, value := range opts.Vars { // a command inherits even those that the config never mentions
+		c.keepSecret(value)
+	}
 	for _, hook := range c.hooks(root) {
 		for _, value := range hook.Headers {
 			c.keepSecret(value)
