@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"runtime/debug"
+	"time"
 )
 
 // gcPercent keeps a stored redemption, about 1.1 KB of live data, under 2 KB of resident memory.
@@ -11,6 +12,7 @@ const gcPercent = 70
 
 func init() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		// Not at once, since a collection would then slow the start.
+		time.AfterFunc(200*time.Millisecond, func() { debug.SetGCPercent(gcPercent) })
 	}
 }
