@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -194,4 +195,45 @@ func TestFollowSeesEachCallOnceWithWhatBecameOfIt(t *testing.T) {
 	equal(t, "calls", got, []string{"first true", "replayed false", "reused false", "rejected false", "unkeyed false", "not_stored true", "guarded false"})
 	equal(t, "found by key", len(must(w.Journal(ctx, control.JournalFilter{Search: "lost"}))), 2)
 	equal(t, "found by disposition", len(must(w.Journal(ctx, control.JournalFilter{Disposition: "reused"}))), 1)
+}
+
+func TestAReceiverThatHasTurnedTo410GetsOneRetry(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "jitter: none")
+	r := w.receiver(statuses(500))
+	for range 3 {
+		w.issue()
+	}
+	w.advance(0)
+	r.answerWith(statuses(410))
+	w.advance(day)
+	w.wantStories("500 410 failed gone", "500 failed endpoint_paused", "500 failed endpoint_paused")
+}
+
+func TestRetriesAreRecordedInTheOrderOfTheirDueTimes(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "while_stopped: hold")
+	r := w.receiver(statuses(500))
+	for range 40 {
+		w.issue()
+	}
+	w.advance(0)
+	var answers atomic.Int64
+	r.answerWith(func(w http.ResponseWriter, req *http.Request) {
+		n := answers.Add(1)
+		time.Sleep(time.Duration(n%3) * time.Millisecond)
+		retryAfter(503, fmt.Sprint(n%5))(w, req)
+	})
+	w.advance(day)
+	var times []time.Time
+	for _, e := range must(w.Journal(ctx, control.JournalFilter{Kind: "attempt"})) {
+		times = append(times, e.At.Time)
+	}
+	equal(t, "in order", slices.IsSortedFunc(times, time.Time.Compare), true)
+	equal(t, "failed for good", len(must(w.Deliveries(ctx, control.DeliveryFilter{Status: "failed"}))), 5)
+
+	r.answerWith(statuses(200))
+	must(w.ResumeEndpoint(ctx, r.ID))
+	w.advance(0)
+	equal(t, "held, and then delivered", len(must(w.Deliveries(ctx, control.DeliveryFilter{Status: "delivered"}))), 35)
 }

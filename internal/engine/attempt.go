@@ -50,17 +50,23 @@ type Transcript struct {
 // flight is an attempt under way.
 type flight struct {
 	slot
+	at      instant // when it was due, or later if it was held until a resume
 	attempt int
 	resent  chan<- error // for a resend: told when it has landed
+	land    func()       // set while it has its answer, and waits for its turn to be recorded
 }
 
-func (s *Space) launch(o *outbox, f flight) {
+func (o *outbox) ground(f *flight) {
+	o.flying = slices.DeleteFunc(o.flying, func(other *flight) bool { return other == f })
+}
+
+func (s *Space) launch(o *outbox, f *flight) {
 	row := s.deliveries.at(f.row)
 	f.attempt = len(row.Attempts) + 1
 	o.flying = append(o.flying, f)
 	p := Parcel{
 		SpaceID: s.id, Endpoint: *s.endpoints.at(o.row), DeliveryID: row.ID.text("dlv_"),
-		Event: *s.result(row.Event).Event, Attempt: f.attempt, At: f.due.time(), Resend: f.resent != nil,
+		Event: *s.result(row.Event).Event, Attempt: f.attempt, At: f.at.time(), Resend: f.resent != nil,
 	}
 	st, unsaved, mishap := s.state, s.unsaved, s.mishapOf(f)
 	s.engine.work.Go(func() {
@@ -72,14 +78,19 @@ func (s *Space) launch(o *outbox, f flight) {
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		o.flying = slices.DeleteFunc(o.flying, func(other flight) bool { return other.row == f.row })
 		if err == nil && !s.current(st) {
 			err = s.interrupted()
 		}
-		if err == nil {
-			s.land(o, f, &p, receipt, took)
-		} else if st.deliveries.has(f.row) {
-			st.indexDelivery(f.row, st.deliveries.at(f.row)) // back into the queue
+		land := func() { s.land(o, f, &p, receipt, took) }
+		switch {
+		case err != nil:
+			if o.ground(f); st.deliveries.has(f.row) {
+				st.indexDelivery(f.row, st.deliveries.at(f.row)) // back into the queue
+			}
+		case f.resent == nil && s.skipped(f.slot):
+			f.land = land
+		default:
+			land()
 		}
 		if s.current(st) {
 			s.dispatch(o)
@@ -105,7 +116,8 @@ func (e *Engine) send(ctx context.Context, p Parcel) (Receipt, time.Duration) {
 }
 
 // land records an attempt, and what follows from it for the delivery and the endpoint.
-func (s *Space) land(o *outbox, f flight, p *Parcel, r Receipt, took time.Duration) {
+func (s *Space) land(o *outbox, f *flight, p *Parcel, r Receipt, took time.Duration) {
+	o.ground(f)
 	a := Attempt{At: p.At, Status: r.Status, RetryAfter: clip(r.RetryAfter, 100), Took: took, Resend: p.Resend, Mishap: r.mishap, Entry: s.journal.last + 1}
 	if r.Err != nil {
 		a.Status, a.Error = 0, clip(r.Err.Error(), 300)

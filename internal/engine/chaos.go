@@ -93,7 +93,7 @@ func (s *Space) strike(operation string, replay bool) *Fault {
 func pick[T any](dice *rand.Rand, choices ...T) T { return choices[dice.IntN(len(choices))] }
 
 // mishapOf spares every attempt but the first, so that chaos never uses up a delivery's attempts.
-func (s *Space) mishapOf(f flight) Mishap {
+func (s *Space) mishapOf(f *flight) Mishap {
 	if s.chaos == 0 || f.attempt > 1 || f.resent != nil {
 		return ""
 	}

@@ -183,7 +183,8 @@ func (s *Space) sendAgain(ctx context.Context, id string, evenIfDelivered bool) 
 		case o.isFlying(n):
 			return refuse(InvalidStatus, "The delivery %s is being resent already.", id)
 		}
-		s.launch(o, flight{slot: slot{due: s.now(), row: n}, resent: landed})
+		now := s.now()
+		s.launch(o, &flight{slot: slot{due: now, row: n}, at: now, resent: landed})
 		return nil
 	})
 	if err == nil {

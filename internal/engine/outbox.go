@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"container/heap"
 	"slices"
 	"time"
@@ -13,7 +12,8 @@ type outbox struct {
 	subjects   map[string]bool
 	deliveries []int
 	queue      slots
-	flying     []flight
+	flying     []*flight
+	heardIn    instant // the advance, by its target, in which a retry last landed
 	timer      *time.Timer
 }
 
@@ -23,14 +23,14 @@ type slot struct {
 	row int
 }
 
+func (a slot) before(b slot) bool { return a.due < b.due || a.due == b.due && a.row < b.row }
+
 type slots []slot
 
-func (q slots) Len() int { return len(q) }
-func (q slots) Less(i, j int) bool {
-	return cmp.Or(cmp.Compare(q[i].due, q[j].due), q[i].row-q[j].row) < 0
-}
-func (q slots) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
-func (q *slots) Push(s any)   { *q = append(*q, s.(slot)) }
+func (q slots) Len() int           { return len(q) }
+func (q slots) Less(i, j int) bool { return q[i].before(q[j]) }
+func (q slots) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
+func (q *slots) Push(s any)        { *q = append(*q, s.(slot)) }
 func (q *slots) Pop() any {
 	*q = (*q)[:len(*q)-1]
 	return nil // callers have read the top already
@@ -84,7 +84,7 @@ func (st *state) unindexDelivery(_ int, d *deliveryRow) {
 }
 
 func (o *outbox) isFlying(row int) bool {
-	return slices.ContainsFunc(o.flying, func(f flight) bool { return f.row == row })
+	return slices.ContainsFunc(o.flying, func(f *flight) bool { return f.row == row })
 }
 
 func (o *outbox) sleep() {
@@ -134,6 +134,7 @@ func (s *Space) dispatch(o *outbox) {
 func (s *Space) startDue(o *outbox) {
 	o.sleep()
 	for now := s.now(); ; {
+		s.landInTurn(o)
 		next, ok := s.nextDue(o)
 		if !ok {
 			return
@@ -155,34 +156,9 @@ func (s *Space) startDue(o *outbox) {
 			return
 		default:
 			heap.Pop(&o.queue)
-			next.due = max(next.due, instantOf(e.ResumedAt))
-			s.launch(o, flight{slot: next})
+			s.launch(o, &flight{slot: next, at: max(next.due, instantOf(e.ResumedAt))})
 		}
 	}
-}
-
-// roomFor tells whether an attempt may join those in flight. Within the span of an advance it
-// also waits for any that could come to matter first, so that one long advance equals many short ones.
-func (s *Space) roomFor(o *outbox, next slot) bool {
-	if len(o.flying) >= s.engine.options.Concurrency {
-		return false
-	}
-	if next.due > s.advancedTo || len(s.deliveries.at(next.row).Attempts) == 0 {
-		return true
-	}
-	failures := s.endpoints.at(o.row).Failures
-	for _, f := range o.flying {
-		switch {
-		case f.resent != nil:
-		case f.attempt < maxAttempts && f.due.add(s.waitAfter(f.row, f.attempt)) < next.due:
-			return false // its retry would come first
-		case f.attempt == maxAttempts:
-			if failures++; failures >= s.engine.options.Settings.DisabledAfter {
-				return false // the endpoint may be about to be disabled
-			}
-		}
-	}
-	return true
 }
 
 func (s *Space) wakeIn(o *outbox, wait time.Duration) {

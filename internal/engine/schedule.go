@@ -61,8 +61,8 @@ func (s *Space) waitAfter(ordinal, attempt int) time.Duration {
 }
 
 // retryAt is when the attempt after f is due, with a remark on what became of a Retry-After.
-func (s *Space) retryAt(f flight, retryAfter string) (due instant, remark string) {
-	due = f.due.add(s.waitAfter(f.row, f.attempt))
+func (s *Space) retryAt(f *flight, retryAfter string) (due instant, remark string) {
+	due = f.at.add(s.waitAfter(f.row, f.attempt))
 	if retryAfter == "" {
 		return due, ""
 	}
@@ -70,12 +70,12 @@ func (s *Space) retryAt(f flight, retryAfter string) (due instant, remark string
 	if !ok {
 		return due, "Its Retry-After was ignored, because it is not a whole number of seconds."
 	}
-	if f.due.add(asked) >= due {
+	if f.at.add(asked) >= due {
 		return due, "Its Retry-After changed nothing, because it is no shorter than the scheduled wait."
 	}
 	// On a running clock the wait starts with the answer. Inside an advance, answers take no time.
-	answered := f.due
-	if f.due > s.advancedTo {
+	answered := f.at
+	if f.at > s.advancedTo {
 		answered = s.now()
 	}
 	return min(due, answered.add(asked)), "Its Retry-After replaced the scheduled wait."

@@ -70,7 +70,7 @@ func (st *state) endSettlers(err error) {
 }
 
 func (s *Space) busy(o *outbox, by instant) bool {
-	if slices.ContainsFunc(o.flying, func(f flight) bool { return f.due <= by }) {
+	if slices.ContainsFunc(o.flying, func(f *flight) bool { return f.due <= by }) {
 		return true
 	}
 	next, ok := s.nextDue(o)
