@@ -2,4 +2,6 @@
 # Holds every member of the zoo to its verdict.
 set -euo pipefail
 
-XQCONFORM="$PWD/bin/xqconform" go test -tags zoo -count=1 -run TestZoo ./internal/zoo
+# Dozens of short processes share the cores, so each gets one thread and collects garbage rarely.
+go test -tags zoo -c -o bin/zoo.test ./internal/zoo
+GOMAXPROCS=1 GOGC=400 XQCONFORM="$PWD/bin/xqconform" bin/zoo.test -test.run TestZoo -test.timeout 10m

@@ -45,7 +45,7 @@ func correctClients() []Member {
 		Story:  "A command whose key is the receipt number. Every other client here is a variation of it.",
 		client: standard,
 	}, {
-		Name: "stored-uuid", Earns: Full,
+		Name: "stored-uuid", Earns: Full, settings: service,
 		Story:  "Stores a random key before the first attempt, and a new one once a stored refusal has closed it.",
 		client: newKeyAfter(answer.closed),
 	}, {

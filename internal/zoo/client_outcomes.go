@@ -18,7 +18,7 @@ func succeedsInTheEnd(match func(answer) bool) func(*client) {
 func outcomeFaults() []Member {
 	const rule = "client.outcome"
 	return []Member{{
-		Name: "in-progress-is-success", Breaks: rule,
+		Name: "in-progress-is-success", Breaks: rule, settings: service,
 		Story:  "Takes an in-progress 409 to mean that the first request will see to it.",
 		client: succeedIf(answer.inProgress),
 	}, {
@@ -26,7 +26,7 @@ func outcomeFaults() []Member {
 		Story:  "Takes idempotency_key_reused to mean that the action is done.",
 		client: succeedIf(answer.reused),
 	}, {
-		Name: "last-error-is-success", Breaks: rule,
+		Name: "last-error-is-success", Breaks: rule, settings: service,
 		Story:  "Falls out of its retry loop, and carries on as if it had worked.",
 		client: succeedsInTheEnd(answer.retryable),
 	}, {
@@ -56,7 +56,7 @@ func outcomeFaults() []Member {
 			c.redeem = func(a *action) outcome { return outcomeIf(enqueue(a) != failed) }
 		},
 	}, {
-		Name: "replay-is-failure", Breaks: rule,
+		Name: "replay-is-failure", Breaks: rule, settings: service,
 		Story:  "Reports a replayed answer as a duplicate that failed.",
 		client: failIf(answer.replayed),
 	}, {
@@ -66,7 +66,7 @@ func outcomeFaults() []Member {
 			c.conclude = func(a *action) outcome { return outcomeIf(a.last.ok() && a.attempts == 1) }
 		},
 	}, {
-		Name: "marks-done-before-sending", Breaks: rule,
+		Name: "marks-done-before-sending", Breaks: rule, settings: service,
 		Story: "Records the action as done before it calls, and answers a repeated trigger from that record.",
 		client: func(c *client) {
 			c.redeem = func(a *action) outcome {

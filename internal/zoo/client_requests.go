@@ -92,7 +92,7 @@ func requestFaults() []Member {
 		Story:  "Sends a key with its redemption, but none with the scan before it.",
 		client: scansFirst(func(*action) string { return "" }),
 	}, {
-		Name: "key-per-attempt", Breaks: stable,
+		Name: "key-per-attempt", Breaks: stable, settings: service,
 		Story:  "Draws a new UUID for each attempt.",
 		client: keyIs(func(*action) string { return newID() }),
 	}, {
@@ -127,7 +127,7 @@ func requestFaults() []Member {
 		Story:  "Deletes its key once the action has succeeded, and keeps no record of that.",
 		client: newKeyAfter(answer.ok),
 	}, {
-		Name: "key-per-run", Breaks: stable,
+		Name: "key-per-run", Breaks: stable, settings: service,
 		Story:  "Its retries keep the key, but each run of the action draws its own.",
 		client: keyIs(func(a *action) string { return a.run }),
 	}, {
@@ -135,7 +135,7 @@ func requestFaults() []Member {
 		Story:  "A service that keeps each action's key in memory.",
 		client: keysInMemory,
 	}, {
-		Name: "key-saved-too-late", Breaks: stable,
+		Name: "key-saved-too-late", Breaks: stable, Scenario: "crash",
 		Story: "Saves its key together with the result, so a crash in mid-request loses it.",
 		client: func(c *client) {
 			c.key = func(a *action) string { return cmp.Or(a.note("key").read(), a.run) }
@@ -171,7 +171,7 @@ func requestFaults() []Member {
 			c.key = func(a *action) string { return a.note("key").establish(fmt.Sprint("sale-", count.Add(1))) }
 		},
 	}, {
-		Name: "time-in-body", Breaks: body,
+		Name: "time-in-body", Breaks: body, settings: service,
 		Story:  "Builds the body for each attempt, with the current second in it.",
 		client: metadataIs(func(*action) string { return time.Now().Format(time.RFC3339) }),
 	}, {

@@ -54,7 +54,7 @@ func (exactCase) RoundTrip(req *http.Request) (*http.Response, error) {
 func retryFaults() []Member {
 	const retries, inProgress, retryAfter, noRetry = "client.retries", "client.in-progress", "client.retry-after", "client.no-retry"
 	members := []Member{{
-		Name: "never-retries", Breaks: retries,
+		Name: "never-retries", Breaks: retries, settings: service,
 		Story:  "Its library retries only methods that are idempotent by nature, and POST is not one.",
 		client: func(c *client) { c.maxAttempts = 1 },
 	}, {
@@ -127,6 +127,14 @@ func retryFaults() []Member {
 		Name: "retry-after-on-409-only", Breaks: retryAfter, settings: service,
 		Story:  "Waits out Retry-After on an in-progress 409, but not on a 429.",
 		client: heedsRetryAfterOn(http.StatusConflict),
+	}, {
+		Name: "backoff-covers-for-it", Breaks: retryAfter, settings: settings{service: true, patience: 30 * time.Second},
+		Story: "Ignores Retry-After on a 409, which its backoff of 1, 2 and 4 s usually hides.",
+		client: func(c *client) {
+			heedsRetryAfterOn(http.StatusTooManyRequests)(c)
+			asked := c.wait
+			c.wait = func(a *action) time.Duration { return max(time.Second<<(a.attempts-1), asked(a)) }
+		},
 	}, {
 		Name: "retry-after-capped", Breaks: retryAfter, settings: service,
 		Story:  "Never waits longer than a second.",

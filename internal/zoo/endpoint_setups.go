@@ -122,8 +122,8 @@ func correctSetups() []Member {
 		Story:    "Its observe hook reads a replica that is 300 ms behind, and fails during an outage.",
 		endpoint: observesReplica,
 	}, {
-		Name: "command-hooks", Earns: Full, settings: settings{commandHooks: true},
-		Story:    "Its hooks are commands.",
+		Name: "command-hooks", Earns: Full, settings: settings{commandHooks: true, events: []string{issued}, keeps: []string{"effects"}},
+		Story:    "Its hooks are commands. It takes one event type, since each look at its books starts a process.",
 		endpoint: ordinary,
 	}, {
 		Name: "observe-only", Earns: Core, settings: settings{hooks: []string{"observe"}},

@@ -21,6 +21,9 @@ type Member struct {
 	Spoils string
 	// Stops means that no run can be made against it: exit code 2.
 	Stops bool
+	// Scenario selects, as --scenario does, what a short run plays in place of the rule's own
+	// scenarios: because only another shows the fault, or because each would wait out a hang.
+	Scenario string
 
 	endpoint func(*receiver)
 	client   func(*client)

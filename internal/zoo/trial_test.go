@@ -50,10 +50,14 @@ type trial struct {
 	exit            int
 	took, cpu       time.Duration
 
-	Seed          int64
-	Certification map[string]string
-	Rules         []struct{ ID, Verdict string }
+	Seed             int64
+	Certification    map[string]string
+	Rules, Scenarios []result
 }
+
+type result struct{ ID, Verdict string }
+
+func (r result) short() bool { return r.Verdict == "fail" || r.Verdict == "unverified" }
 
 // demo runs in an empty folder.
 func demo(t testing.TB, args ...string) trial {
@@ -90,14 +94,14 @@ func xqconform(t testing.TB, dir string, args []string) trial {
 	_ = cmd.Wait() // the exit code is judged below
 
 	state := cmd.ProcessState
-	result := trial{
+	r := trial{
 		command: "xqconform " + strings.Join(args, " "), output: output.String(), exit: state.ExitCode(),
 		took: time.Since(began), cpu: state.UserTime() + state.SystemTime(),
 	}
 	if report, err := os.ReadFile(filepath.Join(dir, "report", "report.json")); err == nil {
-		NewWithT(t).Expect(json.Unmarshal(report, &result)).To(Succeed())
+		NewWithT(t).Expect(json.Unmarshal(report, &r)).To(Succeed())
 	}
-	return result
+	return r
 }
 
 func (r trial) verdict(rule string) string {
@@ -136,8 +140,9 @@ func (r trial) objections(m Member, sides []string, whole bool) (all []string) {
 	if got := r.verdict(m.Breaks); m.Breaks != "" && got != "fail" {
 		object("%s is %s, wanted fail", m.Breaks, got)
 	}
-	if got := r.verdict(m.Spoils); m.Spoils != "" && got != "fail" && got != "unverified" {
-		object("%s is %s, wanted fail or unverified", m.Spoils, got)
+	// A filter alone can leave a rule unverified, so a scenario that ran must have fallen short too.
+	if got := r.verdict(m.Spoils); m.Spoils != "" && (got == "pass" || !slices.ContainsFunc(r.Scenarios, result.short)) {
+		object("%s is %s, wanted a scenario to fail it or leave it unverified", m.Spoils, got)
 	}
 	if rules := r.falseAlarms(m); rules != nil {
 		object("false alarm under %v", rules)
@@ -155,7 +160,11 @@ func (r trial) objections(m Member, sides []string, whole bool) (all []string) {
 // judge runs the whole suite against a member, or only the scenarios of the rule that it breaks.
 func judge(t *testing.T, m Member, whole bool, args ...string) trial {
 	t.Helper()
-	if rule := cmp.Or(m.Breaks, m.Spoils); !whole && rule != "" {
+	switch rule := cmp.Or(m.Breaks, m.Spoils); {
+	case whole:
+	case m.Scenario != "":
+		args = append(args, "--scenario", m.Scenario)
+	case rule != "":
 		args = append(args, "--rule", rule)
 	}
 	r := run(t, m.Name, args...)

@@ -46,11 +46,11 @@ func afterRetry(misbehave func()) func(*client) {
 func unruly() []Member {
 	impatient := settings{patience: 4 * time.Second}
 	return []Member{{
-		Name: "hangs-on-duplicate", Spoils: "endpoint.accepts",
+		Name: "hangs-on-duplicate", Scenario: "duplicate-immediate", Spoils: "endpoint.accepts",
 		Story:    "A duplicate waits for a lock that is never released.",
 		endpoint: onDuplicate(func(d *delivery) { <-d.request.Context().Done() }),
 	}, {
-		Name: "floods-on-duplicate", Spoils: "endpoint.accepts",
+		Name: "floods-on-duplicate", Scenario: "duplicate-immediate", Spoils: "endpoint.accepts",
 		Story: "Answers a duplicate with a 500 whose page never ends.",
 		endpoint: onDuplicate(func(d *delivery) {
 			d.response.WriteHeader(http.StatusInternalServerError)
@@ -84,15 +84,15 @@ func unruly() []Member {
 			c.retry = func(a *action) bool { return !a.last.ok() }
 		},
 	}, {
-		Name: "hangs-on-error", Spoils: "client.retries", settings: impatient,
+		Name: "hangs-on-error", Scenario: "retry-503", Spoils: "client.retries", settings: impatient,
 		Story:  "Deadlocks where it should wait for its next attempt.",
 		client: func(c *client) { c.wait = func(*action) time.Duration { return time.Hour } },
 	}, {
-		Name: "never-exits", Spoils: "client.outcome", settings: impatient,
+		Name: "never-exits", Scenario: "retry-503", Spoils: "client.outcome", settings: impatient,
 		Story:  "A timer that a retry left behind keeps the command alive.",
 		client: afterRetry(hang),
 	}, {
-		Name: "floods-its-output", Spoils: "client.outcome", settings: impatient,
+		Name: "floods-its-output", Scenario: "retry-503", Spoils: "client.outcome", settings: impatient,
 		Story:  "After a retry, the command prints without end.",
 		client: afterRetry(func() { flood(os.Stdout) }),
 	}}
