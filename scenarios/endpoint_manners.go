@@ -3,6 +3,7 @@ package scenarios
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/xquare/conformance/internal/engine"
 	"github.com/xquare/conformance/internal/profile"
@@ -11,9 +12,16 @@ import (
 
 var _ = endpoint(endpointStory{
 	name:  "prompt-answers",
-	title: "An event of each type is answered in good time.",
+	title: "An event of each type, and its copy, is sent with nothing else in flight and answered in good time.",
 	rules: []string{"fast"},
-	drive: func(l *receiver.Lane) { l.EachType(func(d *receiver.Delivery) { l.Deliver(d) }) },
+	drive: func(l *receiver.Lane) {
+		for _, d := range slices.Repeat(l.OnePerType(receiver.Spec{}), 2) {
+			// The whole run waits while an event goes alone, so one slow answer is enough.
+			if l.Time(d) > 5100*time.Millisecond {
+				l.Halt()
+			}
+		}
+	},
 })
 
 var _ = endpoint(endpointStory{

@@ -11,7 +11,7 @@ import (
 // written for. So wrong books are reported under the rule that explains them best.
 var endpointRules = []string{
 	"endpoint.accepts", "endpoint.not-gone", "endpoint.dedupe", "endpoint.distinct", "endpoint.order",
-	"endpoint.retention", "endpoint.no-loss", "endpoint.fast", "endpoint.retry-after",
+	"endpoint.retention", "endpoint.no-loss", "endpoint.retry-after",
 }
 
 // endpointStory is an endpoint scenario as it is written. Its name and rules lack the side's prefix.

@@ -29,6 +29,8 @@ type Attempt struct {
 	Injected bool `json:"injected,omitempty"`
 	// Burst is shared by the attempts that were released at one instant.
 	Burst int `json:"burst,omitempty"`
+	// Alone means that nothing else was in flight, so that the time it took is the vendor's own.
+	Alone bool `json:"alone,omitempty"`
 	// Last means that the schedule ran out with this attempt.
 	Last    bool    `json:"last,omitempty"`
 	Trouble Trouble `json:"trouble,omitempty"`

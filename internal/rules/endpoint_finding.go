@@ -109,7 +109,7 @@ func (a *account) refusal(r arrival) Finding {
 	}
 	switch {
 	case r.Status == 0:
-		f.Fix = "Keep the service up, and answer each request within the delivery timeout. Its own log should say what stopped it."
+		f.Fix = "Keep the service up, and answer each request within the delivery timeout. Its own log should say what stopped it. If it is only overloaded, lower endpoint.concurrency."
 	case r.Status/100 == 3:
 		f.Fix = "Serve the exact URL. XQUARE follows no redirect, to a login page or to a trailing slash."
 	case a.isCopy(r):

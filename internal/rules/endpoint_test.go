@@ -78,8 +78,9 @@ func TestEndpointRules(t *testing.T) {
 		return history.Mark{Kind: history.Expires, Seconds: int64(d.Seconds())}
 	}
 	asks := func(wait string) func(*history.Attempt) { return func(a *history.Attempt) { a.RetryAfter = wait } }
-	slow := tale(r1, sent(1, 200))
+	slow, queued := tale(r1, sent(1, 200, func(a *history.Attempt) { a.Alone = true })), tale(r1, sent(1, 200))
 	slow[2].Until += 5001
+	queued[2].Until += 5001
 
 	for _, c := range []struct {
 		name, rule string
@@ -139,6 +140,7 @@ func TestEndpointRules(t *testing.T) {
 		{"an unknown field is refused", "tolerant", Fail, tale(r1, sent(1, 400, odd(history.Unusual))), nil},
 		{"answer and event both booked", "own-call", Fail, tale(own, sent(1, 200), holds(200, "active")), nil},
 		{"over five seconds", "fast", Fail, slow, nil},
+		{"slow under the harness's load", "fast", Unverified, queued, nil},
 		{"a fraction", "retry-after", Fail, tale(r1, sent(1, 503, asks("1.5")), sent(1, 200)), nil},
 		{"whole seconds", "retry-after", Pass, tale(r1, sent(1, 503, asks("0")), sent(1, 200)), nil},
 		{"none is sent", "retry-after", NotApplicable, tale(r1, sent(1, 200)), nil},

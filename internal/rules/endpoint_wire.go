@@ -75,11 +75,11 @@ const promptly = 5 * time.Second
 func fast(h history.History) reading {
 	took := func(r arrival) time.Duration { return (h[r.index].Until - h[r.index].At).Duration() }
 	return byAnswers(h,
-		func(a *account, r arrival) bool { return genuine(a, r) && r.Trouble == "" },
+		func(a *account, r arrival) bool { return genuine(a, r) && r.Alone && r.Trouble == "" },
 		func(_ *account, r arrival) bool { return took(r) > promptly },
 		func(a *account, r arrival) Finding {
 			return Finding{
-				Sent:    "We sent " + a.describe(r) + ".",
+				Sent:    "With nothing else in flight, we sent " + a.describe(r) + ".",
 				Got:     fmt.Sprintf("After %s: %s.", span(took(r)), answerOf(r.Attempt)),
 				Entries: []int{r.index},
 			}

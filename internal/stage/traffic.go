@@ -62,6 +62,8 @@ func (t *traffic) Strays() history.History { return t.strays.History() }
 func Subject(req *api.Request) string { return cmp.Or(req.Input.SponsorID, req.Input.VoucherCode) }
 
 func (s *Stage) serve(w http.ResponseWriter, r *http.Request) {
+	// Go and curl silently resend a request when a reused connection breaks, which would pass for a retry.
+	w.Header().Set("Connection", "close")
 	req := s.API.Read(w, r)
 	if s.servePrepare(w, req) {
 		return

@@ -12,7 +12,8 @@ import (
 
 // manner is how one attempt is made.
 type manner struct {
-	last bool // a retryable answer ends the delivery
+	last  bool // a retryable answer ends the delivery
+	timed bool // it goes alone, so that its time can be judged
 	// rest, if set, sends it alone, that long after the vendor last said that it was busy.
 	rest   time.Duration
 	burst  int
@@ -23,7 +24,9 @@ type manner struct {
 
 func (l *Lane) attempt(d *Delivery, how manner) history.Attempt {
 	l.Sleep(time.Until(d.limited.until))
-	if how.rest > 0 {
+	if how.timed {
+		defer l.side.pace.enter(l.Context(), l.side.config.Concurrency)()
+	} else if how.rest > 0 {
 		defer l.side.pace.enterAlone(l.Context(), how.rest)()
 	} else {
 		defer l.side.pace.enter(l.Context(), 1)()
@@ -35,7 +38,7 @@ func (l *Lane) attempt(d *Delivery, how manner) history.Attempt {
 func (l *Lane) send(d *Delivery, how manner) history.Attempt {
 	l.Check()
 	l.mu.Lock()
-	record := history.Attempt{EventID: d.event.ID, DeliveryID: d.id, Burst: how.burst, Trouble: l.trouble, Odd: d.odd, Detail: d.detail}
+	record := history.Attempt{EventID: d.event.ID, DeliveryID: d.id, Burst: how.burst, Alone: how.timed, Trouble: l.trouble, Odd: d.odd, Detail: d.detail}
 	l.mu.Unlock()
 	if how.hangUp {
 		record.Trouble = history.HungUp
@@ -67,6 +70,9 @@ func (l *Lane) send(d *Delivery, how manner) history.Attempt {
 	l.account(d, record, got, got.at.Sub(began))
 	if d.quiet && (record.Accepted() || record.Retryable() && !record.Last) {
 		return record
+	}
+	if l.side.url.User != nil {
+		request.Header.Del("Authorization")
 	}
 	record.Request = stage.RequestMessage(request, d.body)
 	if got.status != 0 {
@@ -100,6 +106,7 @@ func (l *Lane) request(d *Delivery) *http.Request {
 func (l *Lane) account(d *Delivery, record history.Attempt, got answer, took time.Duration) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	d.took = took
 	if record.Trouble != "" || record.Retryable() && record.Status != http.StatusTooManyRequests {
 		l.troubled.Store(true)
 	}
@@ -111,7 +118,7 @@ func (l *Lane) account(d *Delivery, record history.Attempt, got answer, took tim
 	d.limited = limited{}
 	if record.Retryable() {
 		d.failures++
-		if d.busy = record.Status == http.StatusServiceUnavailable; d.busy {
+		if d.busy = record.Status == http.StatusServiceUnavailable; d.busy || got.timedOut() {
 			l.side.pace.busy.set(got.at)
 		}
 		if record.Last {

@@ -33,7 +33,8 @@ type Delivery struct {
 	timeouts int  // of those, the last ones in a row that got no answer in time
 	busy     bool // the last of them was a 503
 	limited  limited
-	accepted time.Time // its first 2xx
+	took     time.Duration // by its last attempt
+	accepted time.Time     // its first 2xx
 }
 
 func newID(prefix string) string { return prefix + strings.ToLower(rand.Text()) }
@@ -168,6 +169,12 @@ func (l *Lane) burst(deliveries []*Delivery) (seen bool) {
 		seen = seen || got[i].Status != http.StatusTooManyRequests
 	}
 	return seen
+}
+
+// Time makes one attempt with nothing else in flight, and says how long it took. A retry is left owed.
+func (l *Lane) Time(d *Delivery) time.Duration {
+	l.attempt(d, manner{timed: true})
+	return d.took
 }
 
 // HangUp sends a delivery whole, and closes the connection unanswered after a share of the time that

@@ -34,7 +34,8 @@ func (s *Side) Diagnose(ctx context.Context) []stage.Trial {
 		}
 		trial := stage.Trial{Name: "endpoint.hooks." + hook.name, Detail: hook.detail}
 		if hook.try != nil {
-			trial.Err = s.playPhase(ctx, []Job{{Script: Script{Drive: hook.try}}}, func(_ Job, h history.History) {
+			trial.Err = s.playPhase(ctx, []Job{{Script: Script{Drive: hook.try}}}, func(_ Job, l *Lane) {
+				h := l.History()
 				if i := slices.IndexFunc(h, func(e history.Entry) bool { return e.Gap != nil }); i >= 0 {
 					trial.Detail = h[i].Gap.Reason
 				}

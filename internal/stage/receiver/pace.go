@@ -18,7 +18,7 @@ type pace struct {
 	recovery time.Duration
 	opens    moment // nothing is sent before it
 	relieved moment // the last answer that ended a delivery
-	busy     moment // the last 503
+	busy     moment // the last 503 or timeout
 	// hopeless is set once a delivery has failed even alone and after a rest.
 	hopeless atomic.Bool
 }
@@ -45,7 +45,7 @@ func (p *pace) enter(ctx context.Context, n int) (leave func()) {
 	return func() { p.slots.Release(weight) }
 }
 
-// enterAlone waits until nothing else is in flight and the vendor has had a rest since its last 503,
+// enterAlone waits until nothing else is in flight and the vendor has had a rest since it was last busy,
 // so that the harness's own load cannot be why an attempt fails.
 func (p *pace) enterAlone(ctx context.Context, rest time.Duration) (leave func()) {
 	if !p.hopeless.Load() {

@@ -36,7 +36,7 @@ type wait struct {
 	taken chan struct{}
 }
 
-func (s *Side) playPhase(ctx context.Context, jobs []Job, hand func(Job, history.History)) error {
+func (s *Side) playPhase(ctx context.Context, jobs []Job, ended func(Job, *Lane)) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	p := &phase{side: s, waits: make(chan wait), exits: make(chan struct{})}
@@ -49,7 +49,7 @@ func (s *Side) playPhase(ctx context.Context, jobs []Job, hand func(Job, history
 				abort(err)
 			}
 			p.exits <- struct{}{}
-			hand(job, l.History())
+			ended(job, l)
 		})
 	}
 	p.conduct(ctx, len(jobs), abort)

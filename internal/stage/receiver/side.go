@@ -140,6 +140,20 @@ func (s *Side) Play(ctx context.Context, jobs []Job, done func(id string, h hist
 			hand(job, clean.history)
 		}
 	}
+	// The scenarios of an outage or a kill stay open until the run ends, for one last look.
+	var open []func()
+	ended := func(job Job, l *Lane) {
+		if job.Script.Phase != Outage && job.Script.Phase != Restart {
+			hand(job, l.History())
+			return
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		open = append(open, func() {
+			s.lastLook(ctx, l)
+			hand(job, l.History())
+		})
+	}
 	for phase := Crowd; phase <= Oddities; phase++ {
 		var company []Job
 		for _, job := range jobs {
@@ -153,8 +167,11 @@ func (s *Side) Play(ctx context.Context, jobs []Job, done func(id string, h hist
 			company = append(company, job)
 		}
 		if len(company) > 0 {
-			err = s.playPhase(ctx, company, hand)
+			err = s.playPhase(ctx, company, ended)
 		}
+	}
+	for _, finish := range open {
+		finish()
 	}
 	if ctx.Err() != nil {
 		return nil

@@ -210,3 +210,18 @@ func TestAnInterruptPutsTheVendorRight(t *testing.T) {
 		})
 	}
 }
+
+func TestASecondEffectAfterTheWatchIsStillSeen(t *testing.T) {
+	t.Parallel()
+	s := newShop()
+	rerun := Script{Phase: Outage, Drive: func(l *Lane) {
+		twice.Drive(l)
+		l.Settle()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.redeemed[l.subjects[0].ID] *= 2
+	}}
+	if j, err := s.play(t.Context(), t, "endpoint.dedupe", rerun, nil); err != nil || j.Verdict != rules.Fail {
+		t.Errorf("got %+v and %v", j, err)
+	}
+}

@@ -112,6 +112,22 @@ func (s *Side) watch(ctx context.Context, lanes []*Lane) error {
 	return err
 }
 
+// lastLook reads a lane's books once more, for a second effect that came after its watch: a job
+// that an outage or a kill interrupted runs again only when its lease has run out.
+func (s *Side) lastLook(ctx context.Context, l *Lane) {
+	if len(s.keeps) == 0 || !l.settled.Load() {
+		return
+	}
+	//nolint:errcheck // The verdict of the watch stands unless this look shows more.
+	forAll(ctx, l.judged(), func(ctx context.Context, subject *Subject) error {
+		was := subject.diff().Right()
+		if _, err := s.lookOnce(ctx, subject); err == nil && was && subject.diff().Excess {
+			subject.record(func(o *history.Observation) { o.Settled = true })
+		}
+		return nil
+	})
+}
+
 // patience is how long the vendor must have made no progress before an effect counts as missing.
 //
 // A queue may put an early event back for as long as its backoff, so that gets recovery too, unless
