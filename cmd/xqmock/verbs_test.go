@@ -50,7 +50,7 @@ func TestTheVerbsDebugAHandler(t *testing.T) {
 	expect(t, 0, "A mock answers", "health", "--url", url)
 
 	status.Store(500)
-	verb(0, `(?s)hook 500 .*attempt 1: next in .*balance of 4000.*advance next`, "trigger voucher.redeemed --voucher WELCOME-50 --amount 1000")
+	verb(0, `(?s)send 500 .*attempt 1: next in .*balance of 4000.*advance next`, "trigger voucher.redeemed --voucher WELCOME-50 --amount 1000")
 	verb(0, `attempt 2: next in [45]m`, "advance next")
 	verb(0, `(?s)attempt 8: failed for good.*now failing.*No attempt is waiting`, "advance 2d")
 	id := regexp.MustCompile(`dlv_\w+`).FindString(verb(0, `(500 ){8} failed: attempts exhausted`, "deliveries --status failed"))
@@ -70,7 +70,7 @@ func TestTheVerbsDebugAHandler(t *testing.T) {
 	verb(0, `released: 1`, "fault release")
 	verb(0, `was released`, "tail -n 1 --follow=false --json")
 	verb(0, `"id":"default"`, "reset --json")
-	verb(0, `(?s)hook 200 .*balance of 4750`, "trigger voucher.redeemed --voucher WELCOME-50")
+	verb(0, `(?s)send 200 .*balance of 4750`, "trigger voucher.redeemed --voucher WELCOME-50")
 
 	verb(2, `voucher.redeemed`, "trigger voucher.redeem")
 	verb(2, `not a duration`, "advance 5")

@@ -144,6 +144,10 @@ func (s *Space) hintOnAttempt(attempts []Attempt, t Transcript) *Hint {
 		return s.hints.give("endpoint.accepts", before[i].Entry,
 			"An earlier attempt timed out, so the endpoint may have taken this one for a duplicate. Its %d fails the delivery. Answer a duplicate with 2xx.", a.Status)
 	}
+	if a.Status == http.StatusUnauthorized || a.Status == http.StatusForbidden {
+		return s.hints.give("endpoint.accepts", 0,
+			"The endpoint refused a genuine delivery. Check its secret, that it verifies the body's bytes as they came, and that no login or CSRF layer is in front.")
+	}
 	return nil
 }
 

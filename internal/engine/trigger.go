@@ -81,7 +81,7 @@ func (s *Space) Stock(vouchers []Input) error {
 
 func (s *Space) restock() {
 	for _, in := range s.stock {
-		s.executeUnsent(Step{Action: IssueVoucher, Input: in})
+		_, _ = s.executeUnsent(Step{Action: IssueVoucher, Input: in}) // refused only if the code is in use
 	}
 }
 

@@ -133,7 +133,7 @@ func (s Style) appendCall(b []byte, c *control.Call) []byte {
 }
 
 func (s Style) appendAttempt(b []byte, a *control.AttemptTrace) []byte {
-	b = s.appendStatus(append(b, "hook "...), a.HTTPStatus)
+	b = s.appendStatus(append(b, "send "...), a.HTTPStatus)
 	b = s.paint(b, Plain, "  ", a.EventType)
 	b = s.paint(b, Faint, "  ", a.DeliveryID)
 	if a.Resend {

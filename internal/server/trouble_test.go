@@ -13,6 +13,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/xquare/conformance/internal/engine"
+	"github.com/xquare/conformance/internal/profile"
+	"github.com/xquare/conformance/internal/server"
+	"github.com/xquare/conformance/internal/server/api"
 	"github.com/xquare/conformance/mock"
 	"github.com/xquare/conformance/mock/control"
 )
@@ -124,6 +128,28 @@ func TestHintsOnCalls(t *testing.T) {
 	}
 }
 
+func TestAHintOnARetryThatOvertakesItsFirstRequest(t *testing.T) {
+	t.Parallel()
+	s := got(server.Start(server.Options{Profile: profile.Builtin()}))
+	defer s.Close()
+	vendor := api.New(s.Engine, profile.Builtin())
+	issue := func(ctx context.Context, key string, meanwhile func()) {
+		r := httptest.NewRequestWithContext(ctx, http.MethodPost, "/v1/vouchers", strings.NewReader(`{"amount":1}`))
+		r.Header = http.Header{"Authorization": {"Bearer " + engine.DefaultAPIKey}, "Idempotency-Key": {key}}
+		vendor.Run(vendor.Read(nil, r), func() *engine.Fault { meanwhile(); return nil })
+	}
+	ctx, hangUp := context.WithCancel(t.Context())
+	issue(ctx, "a", func() {
+		hangUp()
+		time.Sleep(20 * time.Millisecond) // a step of the coarsest clock
+		issue(t.Context(), "b", func() {})
+	})
+	if list, _ := s.Default.Journal(func(e *engine.Entry) bool { return e.Hint != nil }, engine.Page{}); len(list.Items) != 1 ||
+		!strings.Contains(list.Items[0].Hint.Message, `again under the key "b"`) {
+		t.Errorf("the entries with hints are %+v", list.Items)
+	}
+}
+
 func TestHintsOnAttempts(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
@@ -132,6 +158,7 @@ func TestHintsOnAttempts(t *testing.T) {
 	}{
 		{[]int{200, 409}, "endpoint.accepts", "duplicate with 409"},
 		{[]int{308, 200}, "endpoint.accepts", `redirect to "/webhooks/"`},
+		{[]int{401, 200}, "endpoint.accepts", "Check its secret"},
 		{answers: []int{200, 200}},
 		{answers: []int{200, 503}},
 		{answers: []int{400, 400}},

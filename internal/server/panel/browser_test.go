@@ -75,17 +75,23 @@ func failAndResend(p *tab) {
 }
 
 func pauseAndResume(p *tab) {
-	url, _ := p.receiver(http.StatusGone, "")
+	url, answer := p.receiver(http.StatusGone, "")
 	p.open("")
 	p.sees(".empty", "No deliveries yet")
 	must(p.space.CreateEndpoint(p.t.Context(), control.EndpointOptions{URL: url}))
 	must(p.space.Trigger(p.t.Context(), control.Trigger{Event: "voucher.voided"}))
 	p.sees(".endpoint", "paused") // with no reload
 	p.counts("tbody tr", 2)
-	p.types("[type=search]", "voided")
-	p.counts("tbody tr", 1)
+	answer.Store(http.StatusOK)
 	p.click("button", "Resume")
 	p.sees(".endpoint", "active")
+	p.click(".filters a", "Failed")
+	p.click("button", "Resend these")
+	p.sees("[role=status]", "2 of 2 were delivered")
+	p.click("a", "Clear the filters")
+	p.counts("tbody tr", 2)
+	p.types("[type=search]", "voided")
+	p.counts("tbody tr", 1)
 
 	p.choose("select.space", "+")
 	p.sees(".empty", "Where should webhooks go?")

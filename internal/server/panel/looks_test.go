@@ -63,13 +63,17 @@ func TestEveryPageFitsItsWindow(t *testing.T) {
 		{"data", "Data", "", "API keys"},
 		{"faults", "Faults", "", "Chaos"},
 		{"journal", "Journal", "", "What happened"},
+		{"hint", "Requests", "e40f77b3", "Likely mistake"},
+		{"dialog", "Connections", "", "Deliveries"},
 	} {
 		browsertest.Do(t, p.ctx, chromedp.EmulateViewport(1360, 850))
 		p.click("nav a", page.tab)
 		if p.sees("nav [aria-current]", page.tab); page.click != "" {
 			p.click("tbody tr", page.click)
 		}
-		p.sees("main", page.shows)
+		if p.sees("main", page.shows); page.name == "dialog" {
+			p.click("button", "Trigger an event")
+		}
 		for _, look := range []struct {
 			name, scheme string
 			width        int64

@@ -59,8 +59,8 @@ func (p *tab) receiver(status int32, body string) (url string, answer *atomic.In
 func (p *tab) call(path, key, body string) {
 	req := must(http.NewRequest(http.MethodPost, p.server.URL+path, strings.NewReader(body)))
 	req.Header = http.Header{"Authorization": {"Bearer " + p.space.APIKey}, "Idempotency-Key": {key}}
-	req.Close = true // on a reused connection, Go would send it again by itself
-	if res, err := http.DefaultTransport.RoundTrip(req); err == nil {
+	// On a reused connection, Go would send it again by itself.
+	if res, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(req); err == nil {
 		_, _ = io.Copy(io.Discard, res.Body)
 		res.Body.Close()
 	}

@@ -46,7 +46,9 @@ export async function connections(context) {
         endpoints.length === 0 && empty("Where should webhooks go?", ["Add your handler’s URL here, or start the mock with ",
           h("code", null, "--forward-to localhost:3000/webhooks"), "."]),
         noticeList(notices.data, byID)),
-      card("Deliveries", button("Trigger an event", () => trigger(context), { class: endpoints.length ? "small primary" : "small" }),
+      card("Deliveries", [
+        status === "failed" && deliveries.data.length > 1 && button("Resend these", () => resendAll(api, deliveries.data.filter((d) => byID.has(d.endpoint_id))), { class: "small" }),
+        button("Trigger an event", () => trigger(context), { class: endpoints.length ? "small primary" : "small" })],
         h("div.bar.filters", null,
           segments("status", [["", "All"], ["pending", counted("Pending", summary.pending)], ["delivered", counted("Delivered", summary.delivered)], ["failed", counted("Failed", summary.failed)]]),
           endpoints.length > 1 && dropdown("endpoint_id", "Endpoint", [["", "Every endpoint"], ...endpoints.map((e) => /** @type {[string, string]} */ ([e.id, e.url]))]),
@@ -56,6 +58,18 @@ export async function connections(context) {
             h("code", null, "xqmock trigger voucher.redeemed"), "."]),
         pager(deliveries.next))),
     delivery && deliveryDetail({ api, delivery, endpoint: byID.get(delivery.endpoint_id), chosen, entry }, now));
+}
+
+/**
+ * @param {SpaceAPI} api
+ * @param {Delivery[]} newestFirst
+ */
+async function resendAll(api, newestFirst) {
+  let delivered = 0;
+  for (const { id } of newestFirst.toReversed()) {
+    if ((await api.post(`/deliveries/${id}/resend`)).status === "delivered") delivered++;
+  }
+  return `${delivered} of ${newestFirst.length} were delivered.`;
 }
 
 /** @type {Record<string, string>} */
@@ -76,7 +90,7 @@ function endpointRow(api, e) {
       button("Remove", () => ask({
         title: "Remove this endpoint?", about: `Deliveries that wait for ${e.url} fail, and cannot be resent.`, verb: "Remove", danger: true, submit: () => api.delete(`/endpoints/${e.id}`),
       }), { class: "small quiet" })),
-    h("div.bar.faint", null, h("span", null, e.events.join(", ") || "All events", " · secret ", h("span.mono", null, e.secret)), copyButton(e.secret, "secret")),
+    h("div.bar.faint.secret", null, h("span", null, e.events.join(", ") || "All events", " · secret ", h("span.mono", null, e.secret)), copyButton(e.secret, "secret")),
     e.status !== "active" && h("p.meaning", { class: toneOf(e.status) }, meanings[e.status]));
 }
 

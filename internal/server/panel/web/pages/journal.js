@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { entryDetail, marks } from "../parts/entry.js";
-import { card, dropdown, empty, noMatch, pager, paging, searchBox, segments, split, table, when } from "../parts/lists.js";
+import { card, dropdown, empty, noMatch, pager, paging, searchBox, segments, split, statusCode, table, when } from "../parts/lists.js";
 import { number } from "../words.js";
 
 /** @import { Entry, Journal } from "../api.js" */
@@ -25,12 +25,13 @@ export async function journal({ api, params }) {
   const [entries, open] = await Promise.all([api.get("/journal", { ...paging(), kind, mark, search }), api.find("/journal", params.open)]);
   const rows = entries.data.map((entry) => ({
     key: entry.seq, opens: true,
-    cells: [when(entry.at), h("span.pill", null, entry.kind), [marks(entry), entry.message, entry.hint && h("p.meaning.wary", null, entry.hint.message)]],
+    cells: [when(entry.at), h("span.pill", null, entry.kind), (entry.call ?? entry.attempt) && statusCode(entry.call?.status ?? entry.attempt?.http_status),
+      [marks(entry), entry.message, entry.hint && h("p.meaning.wary", null, entry.hint.message)]],
   }));
   const view = split(
     card("Journal", null,
       h("div.bar.filters", null, markFilter(), dropdown("kind", "Kind", kinds), searchBox("Path, key, code or id")),
-      rows.length > 0 ? table(["Time.minor", "Kind", "What happened.prose"], rows)
+      rows.length > 0 ? table(["Time.minor", "Kind.minor", "Status", "What happened.prose"], rows)
         : kind || mark || search || params.cursor ? noMatch()
           : empty("Nothing has happened yet", ["Call the API, or run ", h("code", null, "xqmock trigger voucher.redeemed"), ". Each step then shows here, with its reason."]),
       pager(entries.next, forgottenNote(entries))),
