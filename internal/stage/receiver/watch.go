@@ -34,7 +34,8 @@ func (s *Side) followWhile(ctx context.Context, subject *Subject, patience func(
 		if err != nil || done() || seen.began.Sub(since) > quiet && seen.began.Sub(s.moved.get()) > quiet {
 			return err
 		}
-		sleep(ctx, pause)
+		// A hook that is slow to run must not take the cores that the vendor needs to catch up.
+		sleep(ctx, max(pause, min(seen.ended.Sub(seen.began), s.config.Settle/2)))
 	}
 }
 
