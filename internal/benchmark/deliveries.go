@@ -44,6 +44,14 @@ func (b *bench) checkDelivered(mock *process, n int) error {
 	return err
 }
 
+// headers are as many and as long as a delivery's, so the receiver has the same work from both senders.
+func headers(id string) http.Header {
+	return http.Header{
+		"Content-Type": {"application/json"}, "X-Xq-Delivery": {id}, "Webhook-Id": {id}, "Webhook-Timestamp": {"1767225600"},
+		"Webhook-Signature": {"v1,AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA="},
+	}
+}
+
 func (b *bench) deliveries() error {
 	const n = 10_000
 	receiver, err := b.bare()
@@ -60,7 +68,7 @@ func (b *bench) deliveries() error {
 	event := strings.Repeat("x", 400) // about as long as a voucher.redeemed
 	bare, bareErr := timed(func() error {
 		return repeat(n*attempts, func(i int) error {
-			_, err := receiver.send(http.MethodPost, "/webhooks", event, http.Header{"X-Xq-Delivery": {fmt.Sprint(i % n)}})
+			_, err := receiver.send(http.MethodPost, "/webhooks", event, headers(fmt.Sprintf("dlv_%024d", i%n)))
 			return err
 		})
 	})

@@ -69,7 +69,7 @@ func (s *Space) launch(o *outbox, f *flight) {
 		Event: *s.result(row.Event).Event, Attempt: f.attempt, At: f.at.time(), Resend: f.resent != nil,
 	}
 	st, unsaved, mishap := s.state, s.unsaved, s.mishapOf(f)
-	s.engine.work.Go(func() {
+	s.engine.couriers.do(func() {
 		var receipt Receipt
 		var took time.Duration
 		err := unsaved.wait() // no receiver hears of an event that a crash could still undo
@@ -137,7 +137,7 @@ func (s *Space) land(o *outbox, f *flight, p *Parcel, r Receipt, took time.Durat
 	default:
 		d.Due, remark = s.retryAt(f, a.RetryAfter)
 	}
-	d.Attempts = append(slices.Clip(d.Attempts), a)
+	d.Attempts = slices.Concat(d.Attempts, []Attempt{a}) // a copy, since readers share the old list
 	s.deliveries.put(s, f.row, d)
 	s.logAttempt(p, &d, r.Transcript, remark)
 	if d.Status != Pending {

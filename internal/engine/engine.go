@@ -37,11 +37,12 @@ type Options struct {
 // Engine holds the Spaces. All its methods, and theirs, are safe for concurrent use.
 // The errors that they return are a *Refusal, or that of the caller's context.
 type Engine struct {
-	options Options
-	store   Store
-	saver   saver
-	memory  memoryGauge
-	keys    sync.Map // API key to *Space
+	options  Options
+	store    Store
+	saver    saver
+	couriers couriers
+	memory   memoryGauge
+	keys     sync.Map // API key to *Space
 
 	roster  sync.Mutex // orders the making and deleting of Spaces, disk write included
 	created int
@@ -83,6 +84,7 @@ func newEngine(options Options, store Store) *Engine {
 	e.saver.store, e.saver.work = store, &e.work
 	e.memory.limit = options.MaxMemory
 	e.ctx, e.stop = context.WithCancel(context.Background())
+	e.couriers = couriers{jobs: make(chan func()), stop: e.ctx.Done(), work: &e.work}
 	return e
 }
 

@@ -37,8 +37,6 @@ func newSender(p *profile.Profile) *sender {
 }
 
 func (s *sender) Send(ctx context.Context, p engine.Parcel) (r engine.Receipt) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	body := s.profile.EncodeEvent(p.Event)
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, p.Endpoint.URL, bytes.NewReader(body))
 	if err == nil {
@@ -61,14 +59,19 @@ func (s *sender) Send(ctx context.Context, p engine.Parcel) (r engine.Receipt) {
 	defer res.Body.Close()
 	r.Status, r.RetryAfter, r.Transcript.AnswerHeader = res.StatusCode, res.Header.Get("Retry-After"), lines(res.Header)
 	if res.ContentLength != 0 && res.StatusCode != http.StatusSwitchingProtocols {
-		defer time.AfterFunc(bodyPatience, cancel).Stop()
+		defer time.AfterFunc(bodyPatience, func() { _ = res.Body.Close() }).Stop() // which ends the read
 		r.Transcript.AnswerBody, _ = io.ReadAll(io.LimitReader(res.Body, engine.MaxExcerpt))
 	}
 	return r
 }
 
 func lines(h http.Header) string {
+	size := 0
+	for name, values := range h {
+		size += len(name) + len(": \r\n") + len(values[0])
+	}
 	var text strings.Builder
+	text.Grow(size)
 	_ = h.Write(&text) // a Builder takes everything
 	return text.String()
 }
