@@ -163,9 +163,11 @@ func textStaysText(p *tab) {
 	must(p.space.CreateEndpoint(p.t.Context(), control.EndpointOptions{URL: url}))
 	p.call("/v1/vouchers", markup, `{"amount":5,"label":"`+markup+`\u202e"}`)
 	must(p.space.Advance(p.t.Context(), 0))
-	for _, page := range []string{"data", "requests", "connections", "journal"} {
-		p.open("#/default/" + page)
-		if p.click("tbody tr", ""); page == "data" {
+	p.open("")
+	for page, row := range map[string]string{"Data": "", "Requests": "", "Connections": "", "Journal": "Attempt 1"} {
+		p.click("nav a", page)
+		p.sees("nav [aria-current]", page)
+		if p.click("tbody tr", row); page == "Data" {
 			p.sees("main", markup+`\u202e`)
 		}
 		p.sees("main", markup)
