@@ -142,7 +142,7 @@ func dedupeFaults() []Member {
 		Story:    "Checks redemptions for duplicates, but mails the customer for every copy of a change of status.",
 		endpoint: func(r *receiver) { r.freshIf(func(d *delivery) bool { return d.Type != issued && d.amount() == 0 }) },
 	}, {
-		Name: "books-then-stores-id", Breaks: rule, Scenario: "loss-kill",
+		Name: "books-then-stores-id", Breaks: rule, Chancy: true, Scenario: "loss-kill",
 		Story: "Books under a lock, calls another service, and only then stores the id: a crash between them doubles the event.",
 		endpoint: func(r *receiver) {
 			r.handle = func(d *delivery) int {

@@ -48,7 +48,7 @@ func lossFaults() []Member {
 		Story:    "Commits the id, then books. If that fails, the retry looks like a duplicate.",
 		endpoint: func(r *receiver) { r.claimThenWork(func(d *delivery) error { return r.book(d.event) }) },
 	}, {
-		Name: "claim-survives-hang-up", Breaks: rule,
+		Name: "claim-survives-hang-up", Breaks: rule, Chancy: true,
 		Story: "Gives its claim back on an error, but not when the caller hangs up and the request is cancelled.",
 		endpoint: func(r *receiver) {
 			r.claimThenWork(func(d *delivery) error {
@@ -61,7 +61,7 @@ func lossFaults() []Member {
 			})
 		},
 	}, {
-		Name: "claim-survives-crash", Breaks: rule,
+		Name: "claim-survives-crash", Breaks: rule, Chancy: true,
 		Story: "Gives its claim back on any error, but a killed process gives nothing back.",
 		endpoint: func(r *receiver) {
 			r.claimThenWork(func(d *delivery) error {
@@ -78,7 +78,7 @@ func lossFaults() []Member {
 		Story:    "Its durable queue tries each job five times within half a second, then discards it.",
 		endpoint: func(r *receiver) { r.enqueue(queue{maxTries: 5}) },
 	}, {
-		Name: "queue-pops-first", Breaks: rule, settings: queued,
+		Name: "queue-pops-first", Breaks: rule, Chancy: true, settings: queued,
 		Story: "Its worker takes a job off the durable queue before it runs it, so a crash loses that job.",
 		endpoint: func(r *receiver) {
 			r.enqueue(queue{work: func(id string, j job) error {
@@ -104,7 +104,7 @@ func lossFaults() []Member {
 		Story:    "One catch block answers 400, for a bad signature and for a database error alike.",
 		endpoint: func(r *receiver) { r.onError(func(*delivery) int { return http.StatusBadRequest }) },
 	}, {
-		Name: "answers-before-storing", Breaks: rule,
+		Name: "answers-before-storing", Breaks: rule, Chancy: true,
 		Story:    "Answers 200 at once, and does the work from memory.",
 		endpoint: answerFirst(workTime),
 	}, {

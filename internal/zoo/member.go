@@ -24,6 +24,9 @@ type Member struct {
 	// Scenario selects, as --scenario does, what a short run plays in place of the rule's own
 	// scenarios: because only another shows the fault, or because each would wait out a hang.
 	Scenario string
+	// Chancy means that the fault shows only if a kill or a hang-up lands in a window of some
+	// milliseconds, which a starved machine now and then makes the harness miss.
+	Chancy bool
 
 	endpoint func(*receiver)
 	client   func(*client)

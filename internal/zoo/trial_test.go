@@ -168,6 +168,10 @@ func judge(t *testing.T, m Member, whole bool, args ...string) trial {
 		args = append(args, "--rule", rule)
 	}
 	r := run(t, m.Name, args...)
+	if m.Chancy && r.exit == 0 {
+		fmt.Printf("%s: missed once (seed %d), so it runs again\n", m.Name, r.Seed)
+		r = run(t, m.Name, args...)
+	}
 	t.Logf("%s took %.1f s, and %.1f s of CPU", m.Name, r.took.Seconds(), r.cpu.Seconds())
 	r.hold(t, m, m.Sides(), whole)
 	return r
