@@ -17,7 +17,7 @@ var script []byte
 const (
 	rounds = 3
 	// warmUp lets the JVM compile WireMock before it is measured.
-	warmUp = 25 * time.Second
+	warmUp = 20 * time.Second
 )
 
 // wrk returns the answers that came, and their rate. Any error or refusal spoils the run.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"net/url"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,7 +22,10 @@ import (
 // prefix that Path already has. It also returns the body.
 func (o *Operation) NewRequest(baseURL string, in engine.Input) (*http.Request, []byte, error) {
 	if o.profile.typed && o.Action == engine.RedeemVoucher && in.Metadata == nil {
-		return typedRedemptionRequest(baseURL, in)
+		return typedRequest(baseURL, "/"+url.PathEscape(in.VoucherCode)+"/redeem", in)
+	}
+	if o.profile.typed && o.Action == engine.IssueVoucher && in.VoucherCode == "" && in.Label == "" {
+		return typedRequest(baseURL, "", engine.Input{Amount: in.Amount})
 	}
 	r, _, body, err := o.general().newRequest(baseURL, in)
 	return r, body, err

@@ -3,7 +3,6 @@ package profile
 import (
 	"bytes"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -110,14 +109,15 @@ func appendText(b []byte, key, s string) []byte {
 	return append(append(append(b, '"'), s...), '"')
 }
 
-// typedRedemptionRequest spares the mock's banner, which shows such a request, the loading of the spec.
-func typedRedemptionRequest(baseURL string, in engine.Input) (*http.Request, []byte, error) {
+// typedRequest posts an amount to a path under /v1/vouchers. It spares the mock's banner, which
+// shows such a request, the loading of the spec.
+func typedRequest(baseURL, path string, in engine.Input) (*http.Request, []byte, error) {
 	body := appendInt(nil, `{"amount":`, in.Amount)
 	if in.Reference != "" {
 		body = appendText(body, `,"reference":`, in.Reference)
 	}
 	body = append(body, '}')
-	address := strings.TrimSuffix(baseURL, "/") + "/v1/vouchers/" + url.PathEscape(in.VoucherCode) + "/redeem"
+	address := strings.TrimSuffix(baseURL, "/") + "/v1/vouchers" + path
 	r, err := http.NewRequest(http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, nil, err

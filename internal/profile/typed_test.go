@@ -188,3 +188,12 @@ func BenchmarkRedemption(b *testing.B) {
 		})
 	}
 }
+
+func TestTheTypedIssueRequestIsTheGeneralOne(t *testing.T) {
+	in := engine.Input{Amount: 5000}
+	a, typed, _ := Builtin().Operation(engine.IssueVoucher).NewRequest("http://x/", in)
+	b, general, _ := generalBuiltin().Operation(engine.IssueVoucher).NewRequest("http://x/", in)
+	if a.URL.String() != b.URL.String() || string(typed) != string(general) {
+		t.Errorf("typed: %s %s\ngeneral: %s %s", a.URL, typed, b.URL, general)
+	}
+}
