@@ -132,11 +132,10 @@ func TestTheBannerAndTheLogAsJSON(t *testing.T) {
 		if answer, _, err := postKeyed(curl[1], "mine", curl[2]); !strings.HasPrefix(answer, "201 ") {
 			t.Fatalf("%s got %s (%v)", b.Try, answer, err)
 		}
-		for _, want := range []string{`"idempotency_key":"mine"`, `"http_status":404`} {
-			for !strings.Contains(lines.Text(), want) {
-				if !lines.Scan() || !json.Valid(lines.Bytes()) {
-					t.Fatalf("the log has %q before any %s", lines.Text(), want)
-				}
+		// The call and its event's attempt may come in either order.
+		for log := ""; !strings.Contains(log, `"idempotency_key":"mine"`) || !strings.Contains(log, `"http_status":404`); log += lines.Text() {
+			if !lines.Scan() || !json.Valid(lines.Bytes()) {
+				t.Fatalf("after %s, the log has %q", log, lines.Text())
 			}
 		}
 	})

@@ -155,6 +155,8 @@ func dataAndFaults(p *tab) {
 	<-answered
 	p.click("button", "25%")
 	p.sees(".clock", "chaos 25%")
+	p.click("button", "3600×")
+	p.sees(".reading", "ahead")
 }
 
 func textStaysText(p *tab) {
