@@ -18,6 +18,13 @@ var _ = client(clientStory{
 	},
 })
 
+var _ = client(clientStory{
+	name:  "again-after-spending-all",
+	title: "The action takes the whole balance and its answer is lost, so its retry and its repeat find nothing left.",
+	rules: []string{"retries", "key-stable", "outcome"},
+	drive: func(l *caller.Lane) { l.SpendAll(caller.Unanswered(caller.Drop)).Run().Again() },
+})
+
 var (
 	_ = untilItGivesUp("lost-answers", "The action happens, but every answer is lost", caller.Unanswered(caller.Drop).Lasting())
 	_ = untilItGivesUp("lost-requests", "Every request is lost before anything happens", caller.Unheard(caller.Reset).Lasting())

@@ -93,7 +93,7 @@ func (a *Action) LookAlike(faults ...Fault) *Action {
 
 // SameAmount makes another action with the same amount, on a fresh voucher or sponsor.
 func (a *Action) SameAmount(faults ...Fault) *Action {
-	return a.lane.add(a.lane.subject(), a.amount, faults)
+	return a.lane.add(a.lane.subject(funds), a.amount, faults)
 }
 
 // SameSubject makes another action on the same voucher or sponsor, with an amount that tells their

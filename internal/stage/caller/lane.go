@@ -64,8 +64,19 @@ func (l *Lane) play() (history.History, error) {
 
 // Action makes an action on a fresh voucher or sponsor. Its attempts will meet the faults, one each.
 func (l *Lane) Action(faults ...Fault) *Action {
-	return l.add(l.subject(), 100*(1+l.Rand.Int64N(50)), faults)
+	return l.add(l.subject(funds), l.amount(), faults)
 }
+
+// SpendAll makes an action that takes the whole balance of a fresh voucher or sponsor.
+func (l *Lane) SpendAll(faults ...Fault) *Action {
+	if l.side.ownAmounts.Load() {
+		return l.Action(faults...)
+	}
+	amount := l.amount()
+	return l.add(l.subject(amount), amount, faults)
+}
+
+func (l *Lane) amount() int64 { return 100 * (1 + l.Rand.Int64N(50)) }
 
 // Redeem makes an action and runs it.
 func (l *Lane) Redeem(faults ...Fault) *Action { return l.Action(faults...).Run() }
@@ -104,12 +115,12 @@ func (l *Lane) LongWait() int64 {
 	return max(2, int64(math.Ceil(min(wait, l.side.config.Patience/2).Seconds())))
 }
 
-func (l *Lane) subject() string {
+func (l *Lane) subject(balance int64) string {
 	defer l.side.progressed(0)
 	if l.script.Sponsor {
-		return l.Sponsor(l.side.config.Hooks, funds, 0)
+		return l.Sponsor(l.side.config.Hooks, balance, 0)
 	}
-	return l.Voucher(l.side.config.Hooks, stage.VoucherSpec{Amount: funds})
+	return l.Voucher(l.side.config.Hooks, stage.VoucherSpec{Amount: balance})
 }
 
 // add gives the action an id like a receipt number: alike within a run, and never seen before it.
