@@ -61,7 +61,8 @@ var _ = endpoint(endpointStory{
 	phase:   receiver.Restart,
 	drive: func(l *receiver.Lane) {
 		l.NeedRestart()
-		for range 2 {
+		// A kill may miss a narrow window, so there are three.
+		for range 3 {
 			vouchers := make([]*receiver.Subject, 8)
 			l.Each(len(vouchers), receiver.Spec{}, func(i int, v *receiver.Subject) { vouchers[i] = v })
 			early := l.Voucher(receiver.Spec{})
