@@ -15,10 +15,12 @@ var _ = endpoint(endpointStory{
 
 var _ = endpoint(endpointStory{
 	name:  "whole-life",
-	title: "A voucher's events arrive once each, in turn, from its issue to its voiding. Another has no label or reference, and is spent in full.",
+	title: "A voucher's events arrive once each, in turn, from its issue to its voiding. Others have metadata, or no label and no reference.",
 	rules: []string{"accepts", "distinct"},
 	drive: func(l *receiver.Lane) {
 		l.Deliver(life(l.Voucher(receiver.Spec{}))...)
+		noted := l.Voucher(receiver.Spec{})
+		l.Deliver(noted.Issued, noted.RedeemAs(engine.Input{Amount: 420, Metadata: []byte(`{"till":7,"items":[{"sku":"A-1"}],"note":null}`)}))
 		// Everything optional is left out, and the amounts are the least and the most that there can be.
 		bare := l.Voucher(receiver.Spec{Bare: true})
 		l.Deliver(bare.Issued, bare.RedeemAs(engine.Input{Amount: 1}), bare.Spend(), bare.Follow())

@@ -74,7 +74,7 @@ func (v *Service) Start(ctx context.Context) error {
 		switch {
 		case v.command == "":
 			if !v.await(ctx, true, upLimit) {
-				v.err = cmp.Or(ctx.Err(), fmt.Errorf("nothing accepts connections at %s; start the %s first, or give %s.start", v.address, v.side, v.side))
+				v.err = cmp.Or(ctx.Err(), fmt.Errorf("nothing accepts connections at %s; start the %s first, or give %s.start (a service that a restart hook starts in the background ends with its run)", v.address, v.side, v.side))
 			}
 		case v.Up(ctx):
 			v.err = fmt.Errorf("%s.start: something already listens at %s, and would be judged in its place; stop it, or remove start", v.side, v.address)
@@ -98,6 +98,9 @@ func (v *Service) launch(ctx context.Context) error {
 		limit = upLimit
 	}
 	if err := p.AwaitPort(ctx, v.address, limit); err != nil && (!v.portOptional || v.exited()) {
+		if !v.exited() {
+			return fmt.Errorf("%s.start is still running; does it listen on that port (XQ_PORT, or XQ_CLIENT_PORT for a client)? %w", v.side, err)
+		}
 		return fmt.Errorf("%s.start: %w", v.side, err)
 	}
 	return nil

@@ -21,7 +21,7 @@ func (s *Side) Diagnose(ctx context.Context) []stage.Trial {
 		if a.Status != 0 {
 			a = &history.Attempt{Error: "it answered " + a.Response.Line + " " + a.Response.Body}
 		}
-		return []stage.Trial{{Name: "endpoint.url", Err: errors.New("a clean, signed event was not accepted: " + a.Error)}}
+		return []stage.Trial{{Name: "endpoint.url", Err: errors.New("a clean event, signed with XQ_WEBHOOK_SECRET, was not accepted: " + a.Error)}}
 	}
 	trials := []stage.Trial{{Name: "endpoint.url", Detail: "accepts connections"}}
 	if clean.err != nil || clean.gap != nil {

@@ -2,8 +2,11 @@ package receiver
 
 import (
 	"context"
+	"errors"
+	"net/http"
 	"time"
 
+	"github.com/xquare/conformance/internal/config"
 	"github.com/xquare/conformance/internal/history"
 	"github.com/xquare/conformance/internal/hooks"
 )
@@ -79,11 +82,22 @@ func (s *Side) setOutage(ctx context.Context, on bool) (history.Entry, error) {
 		state = "on"
 	}
 	s.shaken.Store(true)
-	entry, err := s.stage.AskHook(ctx, hooks.Call{Name: "outage", Hook: s.config.Hooks["outage"], Input: map[string]any{"state": state}}, nil)
+	call := hooks.Call{Name: "outage", Hook: s.config.Hooks["outage"], Input: map[string]any{"state": state}}
+	entry, err := s.stage.AskHook(ctx, call, nil)
 	if !on {
+		// The outage may have taken down the service that the hook is part of, until its supervisor acts.
+		for end := time.Now().Add(s.config.Recovery); err != nil && time.Now().Before(end) && !hookIsAtFault(call.Hook, err) && sleep(ctx, 100*time.Millisecond); {
+			entry, err = s.stage.AskHook(ctx, call, nil)
+		}
 		s.steady()
 	}
 	return entry, err
+}
+
+// hookIsAtFault is false for a URL that could not be reached, by itself or through a proxy.
+func hookIsAtFault(hook config.Hook, err error) bool {
+	failure, _ := errors.AsType[*hooks.Error](err)
+	return hook.URL == "" || failure.Kind != hooks.CannotStart && failure.Result.Status < http.StatusBadGateway
 }
 
 // steady ends an outage or a restart. The vendor has its recovery to get over it.
