@@ -44,7 +44,7 @@ func afterRetry(misbehave func()) func(*client) {
 
 // The harness must outlive each of these, and write its report.
 func unruly() []Member {
-	impatient := settings{patience: 4 * time.Second}
+	impatient := settings{patience: 8 * time.Second} // still time enough for a starved command to start
 	return []Member{{
 		Name: "hangs-on-duplicate", Scenario: "duplicate-immediate", Spoils: "endpoint.accepts",
 		Story:    "A duplicate waits for a lock that is never released.",
