@@ -110,6 +110,16 @@ func (h History) Marked(kind MarkKind) bool {
 	return false
 }
 
+// Gap is why the scenario stopped short, or nil if it gave no reason.
+func (h History) Gap() *Gap {
+	for _, e := range h {
+		if e.Gap != nil {
+			return e.Gap
+		}
+	}
+	return nil
+}
+
 // Duration is the real time from the first entry to the end of the last.
 func (h History) Duration() time.Duration {
 	if len(h) == 0 {

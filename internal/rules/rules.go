@@ -125,10 +125,8 @@ func check(id string, r reading, h history.History, watched bool) Check {
 }
 
 func gapOf(h history.History) (history.Gap, bool) {
-	for _, e := range h {
-		if e.Gap != nil {
-			return *e.Gap, true
-		}
+	if gap := h.Gap(); gap != nil {
+		return *gap, true
 	}
 	return history.Gap{Reason: "The scenario did not run to its end."}, !h.Marked(history.Finished)
 }

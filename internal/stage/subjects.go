@@ -75,7 +75,7 @@ func (l *Lane) Voucher(side config.Hooks, spec VoucherSpec) string {
 	issue := func(code string) error {
 		mu.Lock()
 		defer mu.Unlock()
-		if _, exists := l.Stage.FindVoucher(code); exists {
+		if _, exists := l.Stage.findVoucher(code); exists {
 			return nil
 		}
 		input := engine.Input{VoucherCode: code, Amount: spec.Amount, Label: spec.Label}
@@ -91,7 +91,7 @@ func (l *Lane) Voucher(side config.Hooks, spec VoucherSpec) string {
 	if err := issue(code); err != nil {
 		l.Break(fmt.Errorf("cannot issue voucher %q: %w", code, err))
 	}
-	if v, _ := l.Stage.FindVoucher(code); v.Balance < spec.Amount || v.Status != engine.Active {
+	if v, _ := l.Stage.findVoucher(code); v.Balance < spec.Amount || v.Status != engine.Active {
 		l.Break(fmt.Errorf("hook prepare was asked for a voucher of %d, but %q is %s with a balance of %d; issue it for the amount given",
 			spec.Amount, code, v.Status, v.Balance))
 	}
@@ -140,8 +140,8 @@ func (l *Lane) Sponsor(side config.Hooks, allowance int64, age time.Duration) st
 	return sponsor.ID
 }
 
-// FindVoucher is the ledger's view of a voucher.
-func (s *Stage) FindVoucher(code string) (engine.Voucher, bool) {
+// findVoucher is the ledger's view of a voucher.
+func (s *Stage) findVoucher(code string) (engine.Voucher, bool) {
 	v, err := s.Space.Voucher(code)
 	return v, err == nil
 }

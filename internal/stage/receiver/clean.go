@@ -1,6 +1,7 @@
 package receiver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,10 +76,7 @@ func (s *Side) cleanEvent(ctx context.Context) *cleanResult {
 		return e.Attempt != nil && (e.Attempt.Last || !e.Attempt.Accepted() && !e.Attempt.Retryable())
 	})
 	if !r.history.Marked(history.Finished) {
-		r.gap = &history.Gap{Reason: "The endpoint did not accept a clean event, so nothing else was sent."}
-		if i := slices.IndexFunc(r.history, func(e history.Entry) bool { return e.Gap != nil }); i >= 0 {
-			r.gap = r.history[i].Gap
-		}
+		r.gap = cmp.Or(r.history.Gap(), &history.Gap{Reason: "The endpoint did not accept a clean event, so nothing else was sent."})
 	}
 	s.clean = r
 	return r

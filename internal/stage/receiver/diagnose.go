@@ -25,35 +25,32 @@ func (s *Side) Diagnose(ctx context.Context) []stage.Trial {
 	}
 	trials := []stage.Trial{{Name: "endpoint.url", Detail: "accepts connections"}}
 	if clean.err != nil || clean.gap != nil {
-		return append(trials, stage.Trial{Name: "endpoint: a clean event", Err: errors.Join(clean.err, gapError(clean.gap, clean.err))})
+		return append(trials, stage.Trial{Name: "endpoint: a clean event", Err: errorOr(clean.err, clean.gap)})
 	}
 	trials[0].Detail = "accepts a signed event"
 	for _, hook := range hookTrials {
 		if !s.has(hook.name) && (hook.name != "restart" || s.config.Start == "") {
 			continue
 		}
-		trial := stage.Trial{Name: "endpoint.hooks." + hook.name, Detail: hook.detail}
+		trial := stage.Trial{Name: "endpoint.hooks." + hook.name}
 		if hook.try != nil {
-			trial.Err = s.playPhase(ctx, []Job{{Script: Script{Drive: hook.try}}}, func(_ Job, l *Lane) {
-				h := l.History()
-				if i := slices.IndexFunc(h, func(e history.Entry) bool { return e.Gap != nil }); i >= 0 {
-					trial.Detail = h[i].Gap.Reason
-				}
-			})
-			if trial.Err == nil && trial.Detail != hook.detail {
-				trial.Err, trial.Detail = errors.New(trial.Detail), ""
-			}
+			var gap *history.Gap
+			err := s.playPhase(ctx, []Job{{Script: Script{Drive: hook.try}}}, func(_ Job, l *Lane) { gap = l.History().Gap() })
+			trial.Err = errorOr(err, gap)
+		}
+		if trial.Err == nil {
+			trial.Detail = hook.detail
 		}
 		trials = append(trials, trial)
 	}
 	return trials
 }
 
-func gapError(gap *history.Gap, err error) error {
-	if gap == nil || err != nil {
-		return nil
+func errorOr(err error, gap *history.Gap) error {
+	if err == nil && gap != nil {
+		return errors.New(gap.Reason)
 	}
-	return errors.New(gap.Reason)
+	return err
 }
 
 // hookTrials each end with a gap if their hook does not do its job. The clean event has tried the first two.

@@ -92,7 +92,7 @@ func (l *Lane) redeem(v *Subject) {
 	client := l.Stage.Config.Client
 	ctx, cancel := context.WithTimeout(l.Context(), client.Patience)
 	defer cancel()
-	trigger := history.Trigger{ActionID: newID("own-"), Amount: 101 + v.Rand.Int64N(850), Reason: "start", Outcome: history.Pending}
+	trigger := history.Trigger{ActionID: newID("own-"), Amount: 101 + v.Rand.Int64N(850), Reason: history.Start, Outcome: history.Pending}
 	for ; trigger.Outcome == history.Pending && sleep(ctx, 50*time.Millisecond); trigger.Reason = history.Poll {
 		at := l.Stage.Now()
 		trigger.Outcome = caller.Trigger(ctx, l.Stage, v.ID, trigger)

@@ -15,6 +15,7 @@ import (
 	"github.com/xquare/conformance/internal/config"
 	"github.com/xquare/conformance/internal/engine"
 	"github.com/xquare/conformance/internal/history"
+	"github.com/xquare/conformance/internal/profile"
 	"github.com/xquare/conformance/internal/stage"
 )
 
@@ -70,11 +71,6 @@ type Side struct {
 	issuedLast atomic.Bool
 }
 
-var eventTypes = []engine.EventType{
-	engine.VoucherIssued, engine.VoucherRedeemed, engine.VoucherSuspended,
-	engine.VoucherReactivated, engine.VoucherVoided, engine.SponsorRedeemed,
-}
-
 // New prepares the endpoint side. The vendor is left alone until the first Play.
 func New(s *stage.Stage) (*Side, error) {
 	cfg := s.Config.Endpoint
@@ -94,7 +90,7 @@ func New(s *stage.Stage) (*Side, error) {
 		}
 		named = append(named, t)
 	}
-	for _, t := range eventTypes {
+	for _, t := range profile.EventTypes {
 		wanted := len(named) == 0 || slices.Contains(named, t)
 		if t == engine.SponsorRedeemed {
 			wanted = cfg.Sponsors
@@ -186,7 +182,7 @@ func (s *Side) obstacle(ctx context.Context, scenario catalog.Scenario, unclean 
 	for _, need := range scenario.Needs {
 		t, isEvent := s.stage.Profile.EventType(need)
 		switch {
-		case !slices.Contains(eventTypes, engine.EventType(need)):
+		case !slices.Contains(profile.EventTypes, engine.EventType(need)):
 			if !s.stage.Profile.Can(engine.Action(need)) {
 				return &history.Gap{Reason: "The profile binds no operation to " + need + ".", Hook: "profile"}
 			}
