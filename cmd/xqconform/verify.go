@@ -2,13 +2,10 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/console"
 	"github.com/xquare/conformance/internal/report"
 	"github.com/xquare/conformance/internal/report/review"
 	"github.com/xquare/conformance/internal/suite"
@@ -39,7 +36,7 @@ Exit 2: it, the key or the policy cannot be read.`,
 		}
 		v := desk.Review(args[0])
 		if v.Status == review.Unreadable {
-			return errors.New(console.Safe(v.Reasons[0]))
+			return errors.New(v.Reasons[0])
 		}
 		tell(command, v, desk.Policy != nil)
 		if !v.Status.Good() {
@@ -97,9 +94,4 @@ func tell(command *cobra.Command, v review.Review, policy bool) {
 	for _, reason := range v.Reasons {
 		say(command, "  - %s", reason)
 	}
-}
-
-// say prints one line, which no text of a vendor's can break or turn into a command to the terminal.
-func say(command *cobra.Command, format string, args ...any) {
-	fmt.Fprintln(command.OutOrStdout(), strings.ReplaceAll(console.Safe(fmt.Sprintf(format, args...)), "\n", `\n`))
 }

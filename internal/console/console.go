@@ -11,6 +11,7 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/term"
 
 	"github.com/xquare/conformance/internal/report/render"
@@ -86,12 +87,7 @@ func defused(text string) string { return ciCommand.ReplaceAllString(text, "$1$3
 // oneLine is Safe for a table's cell or a heading.
 func oneLine(text string) string { return Safe(strings.Join(strings.Fields(text), " ")) }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
+func count(n int, noun string) string { return english.Plural(n, noun, "") }
 
 // some lists a few names, and counts the rest.
 func (c *Console) some(names []string) string {

@@ -122,7 +122,7 @@ func (s *Space) land(o *outbox, f *flight, p *Parcel, r Receipt, took time.Durat
 	if r.Err != nil {
 		a.Status, a.Error = 0, clip(r.Err.Error(), 300)
 	}
-	a.Verdict = VerdictOn(a.Status)
+	a.Verdict = verdictOn(a.Status)
 	d, remark := *s.deliveries.at(f.row), ""
 	switch {
 	case a.Verdict == Accepted:

@@ -109,7 +109,7 @@ func (m Mishap) send(ctx context.Context, e *Engine, p Parcel) (Receipt, time.Du
 		return Receipt{Err: errors.New("chaos kept it from arriving, so that newer events overtake it"), mishap: m}, 0
 	}
 	r, took := e.send(ctx, p)
-	if m == Duplicated && r.Err == nil && VerdictOn(r.Status) == Accepted {
+	if m == Duplicated && r.Err == nil && verdictOn(r.Status) == Accepted {
 		r.Err, r.RetryAfter, r.mishap = errors.New("chaos lost the receiver's 2xx, so that it gets a duplicate"), "", m
 	}
 	return r, took

@@ -22,9 +22,6 @@ const (
 	ReasonExhausted = "attempts_exhausted"
 	ReasonGone      = "gone"
 	ReasonRefused   = "final_status"
-	ReasonPaused    = "endpoint_paused"
-	ReasonDisabled  = "endpoint_disabled"
-	ReasonRemoved   = "endpoint_removed"
 )
 
 // Delivery is one event on its way to one endpoint.

@@ -118,12 +118,6 @@ func (s *Space) changeEndpoint(id string, change func(*Endpoint)) (Endpoint, err
 	})
 }
 
-// AddSubjects widens an endpoint's Subjects.
-func (s *Space) AddSubjects(endpointID string, subjects ...string) error {
-	_, err := s.changeEndpoint(endpointID, func(e *Endpoint) { e.Subjects = slices.Concat(e.Subjects, subjects) })
-	return err
-}
-
 // ResumeEndpoint puts an endpoint back in service, and clears its count of failures.
 func (s *Space) ResumeEndpoint(id string) (Endpoint, error) {
 	return s.changeEndpoint(id, func(e *Endpoint) {

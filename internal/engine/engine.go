@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -221,9 +220,3 @@ func (e *Engine) tidy() {
 		e.memory.freed(0) // answers that expire bit by bit are left to the collector's own pace
 	}
 }
-
-func refuse(code Code, format string, args ...any) *Refusal {
-	return &Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
-}
-
-func missing(what, id string) *Refusal { return refuse(NotFound, "There is no %s %.80q.", what, id) }

@@ -251,9 +251,9 @@ func TestDatedActionsRiseStrictlyAndSubjectsFilter(t *testing.T) {
 	s := spaceOf(t, New(Options{Settings: testSettings, Sender: SenderFunc(func(context.Context, Parcel) Receipt {
 		return Receipt{Status: http.StatusOK}
 	})}))
-	endpoint, past := must(s.CreateEndpoint(Endpoint{URL: "http://127.0.0.1/", Subjects: []string{}})), time.UnixMilli(1e12).UTC()
+	past := time.UnixMilli(1e12).UTC()
 	must(s.Perform(IssueVoucher, Input{VoucherCode: "OLD", Amount: 5}, past))
-	check(s.AddSubjects(endpoint.ID, "OLD"))
+	endpoint := must(s.CreateEndpoint(Endpoint{URL: "http://127.0.0.1/", Subjects: []string{"OLD"}}))
 	must(s.Perform(RedeemVoucher, Input{VoucherCode: "OLD", Amount: 1}, past.Add(-time.Hour)))
 	redeem(s, "of another voucher", nil)
 	check(s.Settle(t.Context(), endpoint.ID))

@@ -32,8 +32,10 @@ func parseID(prefix, text string) (i id, ok bool) {
 func (i id) MarshalText() ([]byte, error)     { return hex.AppendEncode(nil, i[:]), nil }
 func (i *id) UnmarshalText(text []byte) error { return unhex(i[:], text) }
 
-func newAPIKey() string      { return "xq_test_" + strings.ToLower(secure.Text()) }
-func newVoucherCode() string { return "XQ-" + secure.Text()[:14] }
+func newAPIKey() string { return "xq_test_" + strings.ToLower(secure.Text()) }
+
+// NewVoucherCode returns a code such as the ledger chooses.
+func NewVoucherCode() string { return "XQ-" + secure.Text()[:14] }
 
 // digest stands in for a key or a request. Maps of digests hold no pointers for the collector to follow.
 type digest [16]byte

@@ -100,7 +100,7 @@ func (s *Space) issue(o *order) (Result, *Refusal) {
 	case o.in.Amount <= 0:
 		return Result{}, badAmount()
 	case code == "":
-		code = newVoucherCode()
+		code = NewVoucherCode()
 	case !validID(code):
 		return Result{}, refuse(InvalidRequest, "A voucher code is text of at most %d characters.", MaxIDLength)
 	case s.voucherRows[code] != 0:

@@ -1,6 +1,9 @@
 package engine
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+)
 
 // Code names the cause of a Refusal. A profile gives each its status and its wire spelling.
 type Code string
@@ -50,3 +53,9 @@ func AsRefusal(err error) *Refusal {
 	}
 	return &Refusal{Code: InternalError, Message: err.Error()}
 }
+
+func refuse(code Code, format string, args ...any) *Refusal {
+	return &Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func missing(what, id string) *Refusal { return refuse(NotFound, "There is no %s %.80q.", what, id) }

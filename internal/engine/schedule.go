@@ -29,8 +29,8 @@ const (
 	Final     Verdict = "final"
 )
 
-// VerdictOn classes a status. 0 stands for a timeout or a connection error.
-func VerdictOn(status int) Verdict {
+// verdictOn classes a status. 0 stands for a timeout or a connection error.
+func verdictOn(status int) Verdict {
 	switch {
 	case status/100 == 2:
 		return Accepted

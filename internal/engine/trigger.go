@@ -84,6 +84,3 @@ func (s *Space) restock() {
 		_, _ = s.executeUnsent(Step{Action: IssueVoucher, Input: in}) // refused only if the code is in use
 	}
 }
-
-// NewVoucherCode returns a code such as the ledger would choose.
-func NewVoucherCode() string { return newVoucherCode() }

@@ -77,7 +77,7 @@ func TestBrokenHooksAreToldApart(t *testing.T) {
 		{command("yes"), Flood}, {command("yes >&2"), Flood}, {endless, Flood},
 	} {
 		result, err := r.Call(t.Context(), c.call)
-		g.Expect(KindOf(err)).To(Equal(c.want), "%v", err)
+		g.Expect(kindOf(err)).To(Equal(c.want), "%v", err)
 		g.Expect(len(result.Output)).To(BeNumerically("<=", keptLimit))
 		g.Expect(len(err.Error())).To(BeNumerically("<", 10_000))
 	}
@@ -187,7 +187,7 @@ func TestAComputingCommandKeepsItsSlotUntilItIsUnderway(t *testing.T) {
 	g.Consistently(began.Load, 4*idleLooks*lookEvery).Should(BeFalse())
 	close(underway)
 	g.Eventually(output).Should(Receive(Equal("mine")))
-	g.Expect(KindOf(stop())).To(Equal(Cancelled))
+	g.Expect(kindOf(stop())).To(Equal(Cancelled))
 }
 
 func TestAWaitingCommandGivesUpItsSlot(t *testing.T) {
@@ -195,4 +195,12 @@ func TestAWaitingCommandGivesUpItsSlot(t *testing.T) {
 	stop := background(t, r, command("sleep 600"))
 	g.Expect(r.Call(t.Context(), command("true"))).To(WithTransform(Result.OK, BeTrue()))
 	g.Expect(stop()).To(MatchError(context.Canceled))
+}
+
+// kindOf gives the kind of the *Error in err, or 0 if there is none.
+func kindOf(err error) Kind {
+	if broken, ok := errors.AsType[*Error](err); ok {
+		return broken.Kind
+	}
+	return 0
 }

@@ -142,12 +142,12 @@ func (p *Profile) tryEvent(eventType engine.EventType) Trial {
 	if t.Unbound {
 		return t
 	}
-	t.Subject += " = " + p.EventName(eventType)
+	t.Subject += " = " + p.eventName(eventType)
 	full := sampleInput(raisedBy[eventType])
 	for _, in := range []engine.Input{full, bare(full)} {
 		body := p.EncodeEvent(eventOf(eventType, sampleResult(raisedBy[eventType], in, sampleTime), sampleTime))
 		value, _ := apispec.ParseJSON(body)
-		found, described := p.spec.CheckEvent(p.EventName(eventType), value)
+		found, described := p.spec.CheckEvent(p.eventName(eventType), value)
 		if !described {
 			t.skip("the spec describes no webhooks")
 		}

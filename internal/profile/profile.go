@@ -17,7 +17,7 @@ type Profile struct {
 	operations []*Operation
 	warnings   []string
 
-	// typed is set for the built-in wire format, whose usual traffic takes a hand-written path.
+	// typed is set for the built-in wire format, whose usual traffic takes a fast path.
 	typed bool
 	// spec and shapes are nil in Builtin, which starts without them. Reach them through general.
 	spec   *apispec.Document
@@ -66,8 +66,8 @@ func (p *Profile) EventType(name string) (engine.EventType, bool) {
 	return lookUp(p.doc.Events.Types, name)
 }
 
-// EventName returns an event type's name on the wire, or "" if the format lacks the type.
-func (p *Profile) EventName(t engine.EventType) string { return p.doc.Events.Types[t] }
+// eventName returns an event type's name on the wire, or "" if the format lacks the type.
+func (p *Profile) eventName(t engine.EventType) string { return p.doc.Events.Types[t] }
 
 // Status finds a voucher status by its name on the wire, or else by its built-in name.
 func (p *Profile) Status(name string) (engine.VoucherStatus, bool) {
@@ -98,9 +98,6 @@ func (p *Profile) APIKey(h http.Header) string {
 	}
 	return strings.TrimSpace(key)
 }
-
-// AuthHeader names the header that carries the API key.
-func (p *Profile) AuthHeader() string { return p.doc.Auth.Header }
 
 // Authorize makes a request present the key.
 func (p *Profile) Authorize(h http.Header, key string) {

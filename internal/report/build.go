@@ -27,7 +27,7 @@ type Run struct {
 	// Secrets are those that the config does not hold: a generated API key and webhook secret.
 	Secrets []string
 
-	Filtered, Interrupted, Remote bool
+	Interrupted, Remote bool
 
 	// Suite is every scenario of the suite, whether or not it ran.
 	Suite []catalog.Scenario
@@ -37,7 +37,7 @@ type Run struct {
 }
 
 // Build redacts a run and judges it. A run that left out a scenario of a configured side, and was
-// not interrupted, counts as filtered whatever it says.
+// not interrupted, counts as filtered.
 func Build(run Run) *Report {
 	red := Redactor(run.Config, run.Secrets...)
 	r := &Report{
@@ -48,7 +48,6 @@ func Build(run Run) *Report {
 		StartedAt:   run.StartedAt.UTC().Truncate(time.Millisecond),
 		Duration:    history.Of(run.Duration),
 		Seed:        run.Seed,
-		Filtered:    run.Filtered,
 		Interrupted: run.Interrupted,
 		Remote:      run.Remote,
 		Profile:     run.Profile,

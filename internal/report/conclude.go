@@ -98,7 +98,7 @@ func (r *Report) level(side catalog.Side, suite []catalog.Scenario, ran map[stri
 		if s.Side() != side {
 			continue
 		}
-		switch ran[s.ID].MustVerdict() {
+		switch ran[s.ID].mustVerdict() {
 		case rules.Fail:
 			return None
 		case rules.Unverified:
@@ -116,8 +116,8 @@ func (r *Report) level(side catalog.Side, suite []catalog.Scenario, ran map[stri
 	return level
 }
 
-// MustVerdict is the scenario's verdict with its should rules left aside.
-func (s *Scenario) MustVerdict() rules.Verdict {
+// mustVerdict is the scenario's verdict with its should rules left aside.
+func (s *Scenario) mustVerdict() rules.Verdict {
 	for _, v := range []rules.Verdict{rules.Fail, rules.Unverified, rules.Pass} {
 		for _, c := range s.Checks {
 			rule, _ := catalog.FindRule(c.Rule)

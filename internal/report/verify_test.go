@@ -67,7 +67,7 @@ func waived(t *testing.T) *report.Report {
 func withoutGone(t *testing.T, interrupted bool) *report.Report {
 	run := reporttest.Passing(t)
 	delete(run.Histories, reporttest.Gone)
-	run.Filtered, run.Interrupted = !interrupted, interrupted
+	run.Interrupted = interrupted
 	return report.Build(run)
 }
 

@@ -8,18 +8,13 @@ import (
 	"time"
 )
 
-// Unmarshaler is a type that reads itself from a node.
-type Unmarshaler interface {
-	UnmarshalNode(*Node) error
-}
-
 // Decode stores the node in what target points to, and returns the first mistake as an *Error.
 //
 // Struct fields are named by their yaml tags, and the fields of an embedded struct count as its
 // parent's. A key that no field takes is a mistake, unless it begins with "x-", which gives anchors a
 // home. A missing or empty value leaves the target as it was, so set defaults first. A string takes
 // any scalar as it was written, and a slice takes a lone scalar as a list of one. Maps with string
-// keys, pointers, time.Duration, any, *Node, Unmarshaler and encoding.TextUnmarshaler work too.
+// keys, pointers, time.Duration, any, *Node and encoding.TextUnmarshaler work too.
 func (n *Node) Decode(target any) error { return n.decode(reflect.ValueOf(target).Elem()) }
 
 func (n *Node) decode(v reflect.Value) error {
@@ -33,8 +28,6 @@ func (n *Node) decode(v reflect.Value) error {
 	case *any:
 		*target = n.Value()
 		return nil
-	case Unmarshaler:
-		return target.UnmarshalNode(n)
 	case *time.Duration:
 		d, err := time.ParseDuration(strings.ReplaceAll(n.Text, " ", ""))
 		if err != nil {

@@ -20,7 +20,6 @@ type Route struct {
 	ID          string // the operationId, or else the method and path
 	Method      string
 	Path        string // a gorilla/mux template, with the path of the server's URL
-	Summary     string
 	Status      int    // of success
 	ContentType string // of Example; empty if there is no body
 	Example     []byte
@@ -52,7 +51,7 @@ func (d *Document) addRoutes() (refused string) {
 		operations := items[path].Operations()
 		for _, method := range sortedKeys(operations) {
 			op := operations[method]
-			r := &Route{ID: op.OperationID, Method: method, Summary: op.Summary, doc: d, specPath: path, operation: op}
+			r := &Route{ID: op.OperationID, Method: method, doc: d, specPath: path, operation: op}
 			if r.ID == "" || ids[r.ID] {
 				r.ID = method + " " + path
 			}

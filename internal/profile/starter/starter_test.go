@@ -54,7 +54,7 @@ func TestDraftOfAnotherSpecNeedsItsStatuses(t *testing.T) {
 		t.Errorf("got %q", problems)
 	}
 	p, problems := drafted(t, "testdata/coupons.json", "active: active", "active: live", "voided: voided", "voided: cancelled", "# settings:", "settings:", "#   same_body: bytes", "  same_body: json")
-	if problems != nil || p.AuthHeader() != "Api-Key" || p.Settings().SameBody != "json" || p.Can(engine.SuspendVoucher) {
+	if problems != nil || p.APIKey(map[string][]string{"Api-Key": {"key"}}) != "key" || p.Settings().SameBody != "json" || p.Can(engine.SuspendVoucher) {
 		t.Errorf("got %q", problems)
 	}
 	r, body, err := p.Operation(engine.RedeemVoucher).NewRequest("", engine.Input{VoucherCode: "C", Amount: 1999})

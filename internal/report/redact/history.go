@@ -123,7 +123,7 @@ func (c *copier) fact(value, field string) string {
 
 func (c *copier) mask(found string) string {
 	if _, known := c.masks[found]; !known {
-		c.masks[found] = Mask
+		c.masks[found] = plainMask
 		if n := len(c.masks); n > 1 {
 			c.masks[found] = fmt.Sprintf("[redacted %d]", n)
 		}

@@ -15,8 +15,8 @@ import (
 	"unicode/utf8"
 )
 
-// Mask stands where a secret stood.
-const Mask = "[redacted]"
+// plainMask stands where a secret stood.
+const plainMask = "[redacted]"
 
 const (
 	// shortest is the least that can be hidden: masking every "1" would only spell it out.
@@ -95,7 +95,7 @@ func asciiJSON(s string) string {
 
 // String masks the secrets in a text.
 func (r *Redactor) String(text string) string {
-	return r.replace(text, false, func(string) string { return Mask })
+	return r.replace(text, false, func(string) string { return plainMask })
 }
 
 // replace puts mask's answer in place of each run of secret bytes. If the text was cut short, it

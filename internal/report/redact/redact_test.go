@@ -36,10 +36,10 @@ func TestASecretInsideLongerBase64IsMaskedAtEveryOffset(t *testing.T) {
 	const secret = "correct-horse-battery"
 	for _, user := range []string{"", "a", "ab", "abc:"} {
 		encoded := base64.StdEncoding.EncodeToString([]byte(user + secret + "!"))
-		before, after, found := strings.Cut(New(secret).String(encoded), Mask)
+		before, after, found := strings.Cut(New(secret).String(encoded), plainMask)
 		// What stays is the user, the "!", the padding, and one shared character at each end.
 		if !found || len(before) > len(user)*4/3+1 || len(after) > 5 {
-			t.Errorf("user %q: %s became %s%s%s", user, encoded, before, Mask, after)
+			t.Errorf("user %q: %s became %s%s%s", user, encoded, before, plainMask, after)
 		}
 	}
 }
@@ -129,7 +129,7 @@ func TestEveryFieldButOursIsMaskedInACopy(t *testing.T) {
 	}
 	before := texts(reflect.ValueOf(h))
 	for i, got := range texts(reflect.ValueOf(New(secret).History(h, always))) {
-		want := fields[i] + " " + Mask
+		want := fields[i] + " " + plainMask
 		if slices.Contains(ours, fields[i]) {
 			want = fields[i] + " " + secret
 		}

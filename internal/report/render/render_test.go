@@ -115,8 +115,8 @@ func TestVendorsTextStaysText(t *testing.T) {
 	_, files := written(t, report.Build(echoing(t, hostile)))
 	for name, live := range map[string][]string{
 		HTMLFile:     {"<script", "<img"},
-		MarkdownFile: {"<script", "<img", "[a](", "http://", " *b*", " `c`", "@team", "#12", "\n# Certified", ") | "},
-		JUnitFile:    {"<script", "]]>"},
+		markdownFile: {"<script", "<img", "[a](", "http://", " *b*", " `c`", "@team", "#12", "\n# Certified", ") | "},
+		junitFile:    {"<script", "]]>"},
 	} {
 		for _, text := range append(live, "\x1b", "\u202e", "\x00") {
 			if strings.Contains(files[name], text) {
@@ -127,7 +127,7 @@ func TestVendorsTextStaysText(t *testing.T) {
 			t.Errorf("%s lost the text", name)
 		}
 	}
-	if err := xml.Unmarshal([]byte(files[JUnitFile]), new(junitRun)); err != nil {
+	if err := xml.Unmarshal([]byte(files[junitFile]), new(junitRun)); err != nil {
 		t.Error(err)
 	}
 }
@@ -186,7 +186,7 @@ func TestTheCertificateSaysWhatALevelLeavesOpen(t *testing.T) {
 	add(&run, "endpoint/moot", "endpoint.order", history.Gap{Reason: "It keeps no status.", NotApplicable: true})
 	_, files := written(t, report.Build(run))
 	sheet, _, _ := strings.Cut(files[HTMLFile], "</section>")
-	for name, text := range map[string]string{HTMLFile: sheet, MarkdownFile: files[MarkdownFile]} {
+	for name, text := range map[string]string{HTMLFile: sheet, markdownFile: files[markdownFile]} {
 		for _, want := range []string{"Certified: the endpoint at level core.", "No outage could be made.", "It keeps no status.", "own word", "did not test it"} {
 			if n := strings.Count(text, want); n != 1 {
 				t.Errorf("%s says %q %d times", name, want, n)

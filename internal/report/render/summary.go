@@ -17,8 +17,8 @@ import (
 
 // The files of a summary.
 const (
-	SummaryHTML = "summary.html"
-	SummaryCSV  = "summary.csv"
+	summaryHTML = "summary.html"
+	summaryCSV  = "summary.csv"
 )
 
 // summaryRow is one report. The levels and failures of one that is not truthful stay empty, so
@@ -51,7 +51,7 @@ func Summary(reviews []review.Review, now time.Time) ([]File, error) {
 		Now  time.Time
 	}{rows, now})
 	table, csvErr := csvOf(rows)
-	return []File{{SummaryHTML, html}, {SummaryCSV, table}}, errors.Join(htmlErr, csvErr)
+	return []File{{summaryHTML, html}, {summaryCSV, table}}, errors.Join(htmlErr, csvErr)
 }
 
 func summaryRowOf(v review.Review) summaryRow {

@@ -7,6 +7,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/xquare/conformance/internal/catalog"
 	"github.com/xquare/conformance/internal/history"
 	"github.com/xquare/conformance/internal/report"
@@ -69,7 +71,7 @@ var words = map[string]any{
 	"some":          some,
 }
 
-func plural(n int, noun string) string { return fmt.Sprintf("%d %s%s", n, noun, pick(n == 1, "", "s")) }
+func plural(n int, noun string) string { return english.Plural(n, noun, "") }
 
 // some names the first few items and counts the rest.
 func some(items []string, most int) string {

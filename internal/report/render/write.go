@@ -15,8 +15,8 @@ import (
 // The renderings that stand beside report.json.
 const (
 	HTMLFile     = "report.html"
-	MarkdownFile = "report.md"
-	JUnitFile    = "junit.xml"
+	markdownFile = "report.md"
+	junitFile    = "junit.xml"
 )
 
 // File is a name and its content.
@@ -33,7 +33,7 @@ func Prepare(dir string) error {
 		return err
 	}
 	err = os.Remove(probe)
-	for _, name := range []string{report.FileName, HTMLFile, MarkdownFile, JUnitFile} {
+	for _, name := range []string{report.FileName, HTMLFile, markdownFile, junitFile} {
 		if failed := os.Remove(filepath.Join(dir, name)); !errors.Is(failed, fs.ErrNotExist) {
 			err = errors.Join(err, failed)
 		}
@@ -59,7 +59,7 @@ func Renderings(r *report.Report) ([]File, error) {
 	html, htmlErr := htmlOf(r)
 	markdown, markdownErr := markdownOf(r)
 	junit, junitErr := junitOf(r)
-	return []File{{HTMLFile, html}, {MarkdownFile, markdown}, {JUnitFile, junit}}, errors.Join(htmlErr, markdownErr, junitErr)
+	return []File{{HTMLFile, html}, {markdownFile, markdown}, {junitFile, junit}}, errors.Join(htmlErr, markdownErr, junitErr)
 }
 
 // Replace writes all files under temporary names before it renames any, in their order. A reader

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/xquare/conformance/internal/books"
 	"github.com/xquare/conformance/internal/history"
 )
@@ -185,7 +187,7 @@ func gist(e history.Event) string {
 }
 
 func ledger(l history.Ledger) string {
-	return fmt.Sprintf("%d redemption%s, %d in all", l.Redemptions, when(l.Redemptions == 1, "", "s"), l.Redeemed)
+	return fmt.Sprintf("%s, %d in all", english.Plural(l.Redemptions, "redemption", ""), l.Redeemed)
 }
 
 func raws(e history.Entry) []Raw {

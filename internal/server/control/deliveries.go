@@ -5,15 +5,13 @@ import (
 	"time"
 
 	"github.com/xquare/conformance/internal/engine"
+	"github.com/xquare/conformance/internal/profile"
 	doc "github.com/xquare/conformance/mock/control"
 )
 
 func (h *Handler) eventTypes() []string {
 	names := []string{}
-	for _, t := range []engine.EventType{
-		engine.VoucherIssued, engine.VoucherRedeemed, engine.VoucherSuspended,
-		engine.VoucherReactivated, engine.VoucherVoided, engine.SponsorRedeemed,
-	} {
+	for _, t := range profile.EventTypes {
 		if h.profile.Raises(t) {
 			names = append(names, string(t))
 		}
