@@ -40,7 +40,7 @@ Exit 2: no table could be made.`,
 		reviews := desk.ReviewAll(args)
 		for _, v := range reviews {
 			if r := v.Report; v.Status.Good() {
-				say(command, "%-12s  %s: %s, endpoint %s, client %s", v.Status, v.Path, r.Vendor.Name, r.Certification.Endpoint, r.Certification.Client)
+				say(command, "%-12s  %s: %s, %s", v.Status, v.Path, r.Vendor.Name, levels(r))
 			} else {
 				say(command, "%-12s  %s: %s", v.Status, v.Path, v.Reasons[0])
 				verdict = errFailed

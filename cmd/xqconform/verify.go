@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/xquare/conformance/internal/catalog"
 	"github.com/xquare/conformance/internal/report"
 	"github.com/xquare/conformance/internal/report/review"
 	"github.com/xquare/conformance/internal/suite"
@@ -73,7 +74,7 @@ func tell(command *cobra.Command, v review.Review, policy bool) {
 	say(command, "%s: %s %s, run on %s", v.Path, r.Vendor.Name, r.Vendor.Version, r.StartedAt.UTC().Format(time.DateOnly))
 	if v.Truthful() {
 		say(command, "Its verdicts follow from its histories, and every scenario of suite %d is accounted for.", r.Suite)
-		say(command, "Levels: endpoint %s, client %s.", r.Certification.Endpoint, r.Certification.Client)
+		say(command, "Levels: %s.", levels(r))
 		switch {
 		case v.Trusted:
 			say(command, "Signed with the trusted key %s: it is the word of that key's holder.", v.Signer)
@@ -94,4 +95,8 @@ func tell(command *cobra.Command, v review.Review, policy bool) {
 	for _, reason := range v.Reasons {
 		say(command, "  - %s", reason)
 	}
+}
+
+func levels(r *report.Report) string {
+	return "endpoint " + r.Standing(catalog.Endpoint) + ", client " + r.Standing(catalog.Client)
 }

@@ -98,6 +98,21 @@ func (c *Client) check(at *yamlfile.Node) error {
 	)
 }
 
+// checkHookShapes comes before decoding, which would not know the fix for these two slips.
+func checkHookShapes(side *yamlfile.Node, known []string) error {
+	for _, kid := range side.Kids {
+		if slices.Contains(known, kid.Key) {
+			return kid.Errorf("this is a hook, and belongs under %s.hooks", side.Key)
+		}
+	}
+	for _, hook := range side.At("hooks").Kids {
+		if hook.Kind == yamlfile.Scalar {
+			return hook.Errorf("found %s; write {run: COMMAND} or {url: URL}", hook.Shown())
+		}
+	}
+	return nil
+}
+
 func checkHookNames(at *yamlfile.Node, known []string) error {
 	for _, hook := range at.Kids {
 		if !slices.Contains(known, hook.Key) {

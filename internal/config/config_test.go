@@ -117,6 +117,14 @@ func TestEmptySectionsLeaveTheDefaults(t *testing.T) {
 	}))
 }
 
+func TestThePortOfAURLIsNoSecret(t *testing.T) {
+	g := NewWithT(t)
+	c, err := parse("endpoint:\n  url: http://a:${PORT}/?pin=${PIN}\n  start: serve $PORT\n"+client+"{url: 'http://b:${OTHER}'}\n",
+		Options{Vars: map[string]string{"PORT": "3000", "OTHER": "3001", "PIN": "4711"}})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(c.Secrets).To(ConsistOf("4711"))
+}
+
 // mistakes are those that the schema catches too.
 var mistakes = map[string]string{
 	"endpoint:\n":                                    "xq.yaml:1: nothing to judge",
@@ -130,7 +138,8 @@ var mistakes = map[string]string{
 	endpoint + "  keeps: []\n":                       "endpoint.keeps: the list is empty",
 	endpoint + "  hooks: {obsrve: {}}\n":             `endpoint.hooks.obsrve: this side has no such hook; did you mean "observe"?`,
 	"client: {timeout: 1s}\n":                        "client.hooks.redeem: a client needs this hook",
-	client + "./redeem\n":                            "xq.yaml:3: client.hooks.redeem: found \"./redeem\"; write a section of key: value pairs, from run, url",
+	client + "./redeem\n":                            "xq.yaml:3: client.hooks.redeem: found \"./redeem\"; write {run: COMMAND} or {url: URL}",
+	endpoint + "  observe: {run: a}\n":               "xq.yaml:3: endpoint.observe: this is a hook, and belongs under endpoint.hooks",
 	client + "{}\n":                                  "the hook is empty",
 	client + "{run: a, url: 'http://b'}\n":           "remove either run or url",
 	endpoint + "waivers: [{reason: x}]\n":            "waivers[0].rule: found nothing, which is no rule",

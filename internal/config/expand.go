@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"net/url"
 	"os"
 	"regexp"
 	"slices"
@@ -98,5 +99,19 @@ func (c *Config) variable(name string, opts Options) string {
 func (c *Config) keepSecret(value string) {
 	if value != "" && !slices.Contains(c.Secrets, value) {
 		c.Secrets = append(c.Secrets, value)
+	}
+}
+
+// sparePorts takes the ports of the vendor's URLs off the secrets. They protect nothing, and a
+// message about a service that is down needs its address.
+func (c *Config) sparePorts(root *yamlfile.Node) {
+	addresses := []string{root.At("endpoint", "url").Text}
+	for _, hook := range c.hooks(root) {
+		addresses = append(addresses, hook.URL)
+	}
+	for _, address := range addresses {
+		if u, err := url.Parse(address); err == nil {
+			c.Secrets = slices.DeleteFunc(c.Secrets, func(secret string) bool { return secret == u.Port() })
+		}
 	}
 }

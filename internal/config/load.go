@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -67,6 +68,9 @@ func (c *Config) read(root *yamlfile.Node, opts Options) error {
 	if root.At("client").Kind != yamlfile.Null {
 		c.Client = DefaultClient()
 	}
+	if err := cmp.Or(checkHookShapes(root.At("endpoint"), EndpointHooks), checkHookShapes(root.At("client"), ClientHooks)); err != nil {
+		return err
+	}
 	f := file{Vendor: &c.Vendor, Spec: &c.Spec, Profile: &c.Profile, Endpoint: c.Endpoint, Client: c.Client, Waivers: &c.Waivers}
 	f.Mock.Reachable = true
 	if err := root.Decode(&f); err != nil {
@@ -86,6 +90,7 @@ func (c *Config) read(root *yamlfile.Node, opts Options) error {
 	for _, value := range opts.Vars { // a command inherits even those that the config never mentions
 		c.keepSecret(value)
 	}
+	c.sparePorts(root)
 	for _, hook := range c.hooks(root) {
 		for _, value := range hook.Headers {
 			c.keepSecret(value)

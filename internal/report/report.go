@@ -164,6 +164,14 @@ func (r *Report) Sides() []catalog.Side {
 // Configured reports whether the config described that side.
 func (r *Report) Configured(side catalog.Side) bool { return slices.Contains(r.Sides(), side) }
 
+// Standing is a side's level for a reader, to whom "none" would say that an absent side had failed.
+func (r *Report) Standing(side catalog.Side) string {
+	if !r.Configured(side) {
+		return "not tested"
+	}
+	return string(r.Certification.Of(side))
+}
+
 // Failed reports whether a must rule failed with no waiver to cover it.
 func (r *Report) Failed() bool {
 	for _, s := range r.Scenarios {

@@ -233,7 +233,7 @@ func TestASummaryShowsNoForgedLevelAndNoFormula(t *testing.T) {
 	want := []string{
 		"vendor|version|status|endpoint|client|failed_rules|reasons|file",
 		"||unreadable||||cut short|a",
-		`'=HYPERLINK("x")|<script>|verified|none|none|endpoint.not-gone||b`,
+		`'=HYPERLINK("x")|<script>|verified|none|not tested|endpoint.not-gone||b`,
 		"Acme POS|1.4.2|not truthful||||edited|c",
 	}
 	if !slices.Equal(got, want) {

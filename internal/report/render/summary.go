@@ -64,7 +64,7 @@ func summaryRowOf(v review.Review) summaryRow {
 	row.Vendor, row.Version, row.Profile = r.Vendor.Name, r.Vendor.Version, r.Profile.Name
 	row.Date, row.Suite = r.StartedAt.UTC().Format(time.DateOnly), strconv.Itoa(r.Suite)
 	if v.Truthful() {
-		row.Endpoint, row.Client = string(r.Certification.Endpoint), string(r.Certification.Client)
+		row.Endpoint, row.Client = r.Standing(catalog.Endpoint), r.Standing(catalog.Client)
 		for _, side := range r.Sides() {
 			row.Failed = append(row.Failed, ruleIDs(r, side, catalog.Must, rules.Fail)...)
 		}
