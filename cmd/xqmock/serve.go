@@ -160,9 +160,7 @@ func serve(command *cobra.Command, f *serveFlags) (err error) {
 	newBanner(s, f).write(out, style)
 	go log.Run()
 	defer log.Close()
-	for _, warning := range o.Profile.Warnings() {
-		fmt.Fprintln(command.ErrOrStderr(), "warning:", warning)
-	}
+	printWarnings(command.ErrOrStderr(), o.Profile.Warnings())
 	select {
 	case <-command.Context().Done():
 		return nil

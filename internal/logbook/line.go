@@ -153,14 +153,14 @@ func (s Style) appendAttempt(b []byte, a *control.AttemptTrace) []byte {
 	default:
 		b = s.paint(b, Bad, "failed for good")
 	}
-	if why := Cause(a); why != "" && a.Chaos == "" {
+	if why := cause(a); why != "" && a.Chaos == "" {
 		b = s.paint(b, Faint, "  ", why)
 	}
 	return b
 }
 
-// Cause is why no answer came to an attempt, or else the start of the answer's body.
-func Cause(a *control.AttemptTrace) string {
+// cause is why no answer came to an attempt, or else the start of the answer's body.
+func cause(a *control.AttemptTrace) string {
 	if a.Error != "" || a.AnswerBody == "" {
 		return a.Error
 	}

@@ -23,6 +23,13 @@ var EventTypes = []engine.EventType{
 	engine.VoucherReactivated, engine.VoucherVoided, engine.SponsorRedeemed,
 }
 
+// RaisedBy is the action that raises each of them.
+var RaisedBy = map[engine.EventType]engine.Action{
+	engine.VoucherIssued: engine.IssueVoucher, engine.VoucherRedeemed: engine.RedeemVoucher,
+	engine.VoucherSuspended: engine.SuspendVoucher, engine.VoucherReactivated: engine.ReactivateVoucher,
+	engine.VoucherVoided: engine.VoidVoucher, engine.SponsorRedeemed: engine.RedeemSponsor,
+}
+
 // input says where a request holds one field of an engine.Input.
 type input struct {
 	*expression

@@ -143,9 +143,9 @@ func (p *Profile) tryEvent(eventType engine.EventType) Trial {
 		return t
 	}
 	t.Subject += " = " + p.eventName(eventType)
-	full := sampleInput(raisedBy[eventType])
+	full := sampleInput(RaisedBy[eventType])
 	for _, in := range []engine.Input{full, bare(full)} {
-		body := p.EncodeEvent(eventOf(eventType, sampleResult(raisedBy[eventType], in, sampleTime), sampleTime))
+		body := p.EncodeEvent(eventOf(eventType, sampleResult(RaisedBy[eventType], in, sampleTime), sampleTime))
 		value, _ := apispec.ParseJSON(body)
 		found, described := p.spec.CheckEvent(p.eventName(eventType), value)
 		if !described {
@@ -153,7 +153,7 @@ func (p *Profile) tryEvent(eventType engine.EventType) Trial {
 		}
 		t.record("the event", value, found)
 	}
-	t.noteHidden(raisedBy[eventType], func(res engine.Result) []byte { return p.EncodeEvent(eventOf(eventType, res, sampleTime)) })
+	t.noteHidden(RaisedBy[eventType], func(res engine.Result) []byte { return p.EncodeEvent(eventOf(eventType, res, sampleTime)) })
 	if step := p.EventTimeStep(); step == 0 {
 		t.note("the body shows no time, so a vendor can learn the order of events only from the API")
 	} else if step > time.Millisecond && eventType == engine.VoucherRedeemed {

@@ -38,7 +38,7 @@ func (p *Profile) rehearseResult(action engine.Action, res engine.Result) error 
 			return op.answer.at.Errorf("gives null; start from .%s", ownRecord(action))
 		}
 	}
-	for t, cause := range raisedBy {
+	for t, cause := range RaisedBy {
 		if cause != action || !p.Raises(t) {
 			continue
 		}

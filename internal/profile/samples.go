@@ -51,14 +51,8 @@ func sampleResult(action engine.Action, in engine.Input, at time.Time) (res engi
 	return res
 }
 
-var raisedBy = map[engine.EventType]engine.Action{
-	engine.VoucherIssued: engine.IssueVoucher, engine.VoucherRedeemed: engine.RedeemVoucher,
-	engine.VoucherSuspended: engine.SuspendVoucher, engine.VoucherReactivated: engine.ReactivateVoucher,
-	engine.VoucherVoided: engine.VoidVoucher, engine.SponsorRedeemed: engine.RedeemSponsor,
-}
-
 func sampleEvent(t engine.EventType, at time.Time) engine.Event {
-	return eventOf(t, sampleResult(raisedBy[t], sampleInput(raisedBy[t]), at), at)
+	return eventOf(t, sampleResult(RaisedBy[t], sampleInput(RaisedBy[t]), at), at)
 }
 
 func eventOf(t engine.EventType, res engine.Result, at time.Time) engine.Event {

@@ -6,18 +6,12 @@ import (
 	"slices"
 
 	"github.com/xquare/conformance/internal/engine"
+	"github.com/xquare/conformance/internal/profile"
 	doc "github.com/xquare/conformance/mock/control"
 )
 
 // What a trigger issues and redeems when it is given no amount.
 const usualBalance, usualRedemption = 5000, 250
-
-// causes are the actions that raise each event.
-var causes = map[engine.EventType]engine.Action{
-	engine.VoucherIssued: engine.IssueVoucher, engine.VoucherRedeemed: engine.RedeemVoucher,
-	engine.VoucherSuspended: engine.SuspendVoucher, engine.VoucherReactivated: engine.ReactivateVoucher,
-	engine.VoucherVoided: engine.VoidVoucher, engine.SponsorRedeemed: engine.RedeemSponsor,
-}
 
 // pairs are what is sent out of order for each event, older first. The two disagree about the
 // status or the balance, so a receiver that believes the last arrival ends up wrong.
@@ -124,7 +118,7 @@ func (t *triggering) raise(events ...engine.EventType) error {
 		} else if t.event == engine.VoucherIssued {
 			in.Amount = min(usualRedemption, t.balance())
 		}
-		return engine.Step{Action: causes[e], Input: in}
+		return engine.Step{Action: profile.RaisedBy[e], Input: in}
 	})...)
 	t.Events, t.Deliveries = append(t.Events, raised.Events...), append(t.Deliveries, raised.Deliveries...)
 	return err

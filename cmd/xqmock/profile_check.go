@@ -1,0 +1,92 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/xquare/conformance/internal/logbook"
+	"github.com/xquare/conformance/internal/profile"
+)
+
+func profileCheckCommand() *cobra.Command {
+	var specPath, profilePath string
+	command := &cobra.Command{
+		Use:   "check [--spec FILE] [--profile FILE]",
+		Short: "Try every binding against the spec, and list the scenarios that the profile leaves impossible",
+		Long: `Tries every binding against the spec, and lists the scenarios that the profile leaves impossible.
+
+Exit 0: the profile and the spec agree. Exit 1: they do not. Exit 2: one cannot be loaded.`,
+		Example: "  xqmock profile check --spec api.yaml --profile profile.yaml",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			p, err := profile.Load(specPath, profilePath)
+			if err != nil {
+				return err
+			}
+			out, info := cmd.OutOrStdout(), p.Info()
+			printWarnings(cmd.ErrOrStderr(), p.Warnings())
+			fmt.Fprintf(out, "Profile %s, provisional: %t\n%s\nOperations served: %d\n\n", info.Name, info.Provisional, info.Hash, len(p.Operations()))
+			problems := printTrials(out, p.Check())
+			printLacks(out, p.Impossible())
+			if problems > 0 {
+				fmt.Fprintf(out, "\nProblems: %d. The profile and the spec disagree.\n", problems)
+				return errFailed
+			}
+			fmt.Fprintln(out, "\nThe profile and the spec agree.")
+			return nil
+		},
+	}
+	command.Flags().StringVar(&specPath, "spec", "", "an OpenAPI document (default: the built-in one)")
+	command.Flags().StringVar(&profilePath, "profile", "", "the profile to check")
+	return command
+}
+
+func printWarnings(out io.Writer, warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(out, "warning:", logbook.Style{}.Paint(logbook.Plain, warning)) // it quotes the spec
+	}
+}
+
+func printTrials(out io.Writer, trials []profile.Trial) (problems int) {
+	for _, t := range trials {
+		verdict := "ok"
+		switch {
+		case t.Unbound:
+			verdict = "unbound"
+		case len(t.Problems) > 0:
+			verdict = "PROBLEM"
+		case t.Untried:
+			verdict = "untried"
+		}
+		fmt.Fprintf(out, "  %-8s %s\n", verdict, t.Subject)
+		for _, problem := range t.Problems {
+			fmt.Fprintf(out, "%13s%s\n", "", problem)
+		}
+		for _, note := range t.Notes {
+			fmt.Fprintf(out, "%13snote: %s\n", "", note)
+		}
+		problems += len(t.Problems)
+	}
+	return problems
+}
+
+func printLacks(out io.Writer, lacks []profile.Lack) {
+	if len(lacks) == 0 {
+		fmt.Fprintln(out, "\nEvery scenario is possible.")
+	}
+	const width = 100
+	for _, lack := range lacks {
+		fmt.Fprintf(out, "\nImpossible without %s (%d):\n", lack.What, len(lack.Scenarios))
+		line := " "
+		for _, id := range lack.Scenarios {
+			if len(line)+len(id) >= width {
+				fmt.Fprintln(out, line)
+				line = " "
+			}
+			line += " " + id
+		}
+		fmt.Fprintln(out, line)
+	}
+}
