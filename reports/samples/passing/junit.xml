@@ -1,66 +1,66 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="xqconform" tests="38" failures="0" errors="0" skipped="9" time="7.131">
-  <testsuite name="endpoint" tests="38" failures="0" errors="0" skipped="9" time="7.014" timestamp="2026-12-25T21:23:02">
+<testsuites name="xqconform" tests="38" failures="0" errors="0" skipped="9" time="7.35">
+  <testsuite name="endpoint" tests="38" failures="0" errors="0" skipped="9" time="7.243" timestamp="2026-12-25T21:31:08">
     <properties>
       <property name="vendor" value="Zoo: redemptions-only 1"></property>
       <property name="level" value="full"></property>
       <property name="seed" value="1"></property>
     </properties>
-    <testcase name="endpoint/any-text" classname="endpoint" time="1.919"></testcase>
-    <testcase name="endpoint/clean" classname="endpoint" time="0.083"></testcase>
-    <testcase name="endpoint/distinct-concurrent" classname="endpoint" time="1.918"></testcase>
-    <testcase name="endpoint/distinct-look-alike" classname="endpoint" time="1.918"></testcase>
-    <testcase name="endpoint/distinct-same-type" classname="endpoint" time="1.918"></testcase>
-    <testcase name="endpoint/distinct-twins" classname="endpoint" time="1.918"></testcase>
-    <testcase name="endpoint/duplicate-concurrent" classname="endpoint" time="1.918"></testcase>
-    <testcase name="endpoint/duplicate-immediate" classname="endpoint" time="1.918"></testcase>
-    <testcase name="endpoint/duplicate-interleaved" classname="endpoint" time="1.918"></testcase>
-    <testcase name="endpoint/duplicate-sequential" classname="endpoint" time="1.918"></testcase>
-    <testcase name="endpoint/duplicate-signed-later" classname="endpoint" time="1.914"></testcase>
-    <testcase name="endpoint/generated-lives" classname="endpoint" time="0.985"></testcase>
-    <testcase name="endpoint/gone-never" classname="endpoint" time="1.917"></testcase>
-    <testcase name="endpoint/gone-pause-resume" classname="endpoint" time="1.917"></testcase>
-    <testcase name="endpoint/loss-hang-up" classname="endpoint" time="1.917"></testcase>
-    <testcase name="endpoint/loss-kill" classname="endpoint" time="0.985"></testcase>
-    <testcase name="endpoint/loss-outage" classname="endpoint" time="1.294"></testcase>
-    <testcase name="endpoint/loss-outage-copies" classname="endpoint" time="1.294"></testcase>
-    <testcase name="endpoint/old-event" classname="endpoint" time="1.915"></testcase>
+    <testcase name="endpoint/any-text" classname="endpoint" time="1.899"></testcase>
+    <testcase name="endpoint/clean" classname="endpoint" time="0.207"></testcase>
+    <testcase name="endpoint/distinct-concurrent" classname="endpoint" time="1.901"></testcase>
+    <testcase name="endpoint/distinct-look-alike" classname="endpoint" time="1.901"></testcase>
+    <testcase name="endpoint/distinct-same-type" classname="endpoint" time="1.901"></testcase>
+    <testcase name="endpoint/distinct-twins" classname="endpoint" time="1.901"></testcase>
+    <testcase name="endpoint/duplicate-concurrent" classname="endpoint" time="1.901"></testcase>
+    <testcase name="endpoint/duplicate-immediate" classname="endpoint" time="1.899"></testcase>
+    <testcase name="endpoint/duplicate-interleaved" classname="endpoint" time="1.901"></testcase>
+    <testcase name="endpoint/duplicate-sequential" classname="endpoint" time="1.901"></testcase>
+    <testcase name="endpoint/duplicate-signed-later" classname="endpoint" time="1.897"></testcase>
+    <testcase name="endpoint/generated-lives" classname="endpoint" time="1.129"></testcase>
+    <testcase name="endpoint/gone-never" classname="endpoint" time="1.901"></testcase>
+    <testcase name="endpoint/gone-pause-resume" classname="endpoint" time="1.901"></testcase>
+    <testcase name="endpoint/loss-hang-up" classname="endpoint" time="1.9"></testcase>
+    <testcase name="endpoint/loss-kill" classname="endpoint" time="1.129"></testcase>
+    <testcase name="endpoint/loss-outage" classname="endpoint" time="1.292"></testcase>
+    <testcase name="endpoint/loss-outage-copies" classname="endpoint" time="1.292"></testcase>
+    <testcase name="endpoint/old-event" classname="endpoint" time="1.899"></testcase>
     <testcase name="endpoint/order-ahead-of-issue" classname="endpoint" time="0">
       <skipped message="Not applicable: The endpoint does not subscribe to voucher.issued."></skipped>
     </testcase>
     <testcase name="endpoint/order-back-and-forth" classname="endpoint" time="0">
       <skipped message="Not applicable: The endpoint does not subscribe to voucher.suspended."></skipped>
     </testcase>
-    <testcase name="endpoint/order-concurrent" classname="endpoint" time="0.02">
+    <testcase name="endpoint/order-concurrent" classname="endpoint" time="0.002">
       <skipped message="Not applicable: The vendor keeps no status."></skipped>
     </testcase>
-    <testcase name="endpoint/order-hours-apart" classname="endpoint" time="0.021">
+    <testcase name="endpoint/order-hours-apart" classname="endpoint" time="0.003">
       <skipped message="Not applicable: The endpoint never gets two such events of one voucher."></skipped>
     </testcase>
-    <testcase name="endpoint/order-late-retry" classname="endpoint" time="1.917"></testcase>
-    <testcase name="endpoint/order-redemptions" classname="endpoint" time="1.917"></testcase>
+    <testcase name="endpoint/order-late-retry" classname="endpoint" time="1.901"></testcase>
+    <testcase name="endpoint/order-redemptions" classname="endpoint" time="1.901"></testcase>
     <testcase name="endpoint/order-to-voided" classname="endpoint" time="0">
       <skipped message="Not applicable: The endpoint does not subscribe to voucher.voided."></skipped>
     </testcase>
-    <testcase name="endpoint/own-call" classname="endpoint" time="0.006">
+    <testcase name="endpoint/own-call" classname="endpoint" time="0.012">
       <skipped message="Not applicable: No client is configured."></skipped>
     </testcase>
-    <testcase name="endpoint/prompt-answers" classname="endpoint" time="1.917"></testcase>
-    <testcase name="endpoint/retention-expiry" classname="endpoint" time="1.067"></testcase>
-    <testcase name="endpoint/retention-filler" classname="endpoint" time="0.783"></testcase>
-    <testcase name="endpoint/retention-restart" classname="endpoint" time="0.985"></testcase>
-    <testcase name="endpoint/retry-after" classname="endpoint" time="1.915">
+    <testcase name="endpoint/prompt-answers" classname="endpoint" time="1.9"></testcase>
+    <testcase name="endpoint/retention-expiry" classname="endpoint" time="1.21"></testcase>
+    <testcase name="endpoint/retention-filler" classname="endpoint" time="0.634"></testcase>
+    <testcase name="endpoint/retention-restart" classname="endpoint" time="1.129"></testcase>
+    <testcase name="endpoint/retry-after" classname="endpoint" time="1.899">
       <skipped message="Not applicable: The endpoint sent no Retry-After."></skipped>
     </testcase>
-    <testcase name="endpoint/second-delivery-id" classname="endpoint" time="0.814"></testcase>
-    <testcase name="endpoint/signature" classname="endpoint" time="0.814"></testcase>
+    <testcase name="endpoint/second-delivery-id" classname="endpoint" time="0.806"></testcase>
+    <testcase name="endpoint/signature" classname="endpoint" time="0.807"></testcase>
     <testcase name="endpoint/sponsor-redemptions" classname="endpoint" time="0">
       <skipped message="Not applicable: The endpoint does not book sponsor redemptions."></skipped>
     </testcase>
-    <testcase name="endpoint/sub-second" classname="endpoint" time="0.024">
+    <testcase name="endpoint/sub-second" classname="endpoint" time="0.002">
       <skipped message="Not applicable: The vendor keeps no status."></skipped>
     </testcase>
-    <testcase name="endpoint/tolerant" classname="endpoint" time="0.814"></testcase>
-    <testcase name="endpoint/whole-life" classname="endpoint" time="1.917"></testcase>
+    <testcase name="endpoint/tolerant" classname="endpoint" time="0.806"></testcase>
+    <testcase name="endpoint/whole-life" classname="endpoint" time="1.901"></testcase>
   </testsuite>
 </testsuites>
