@@ -64,7 +64,7 @@ var _ = endpoint(endpointStory{
 		// A kill may miss a narrow window, so there are three.
 		for range 3 {
 			vouchers := make([]*receiver.Subject, 8)
-			l.Each(len(vouchers), receiver.Spec{}, func(i int, v *receiver.Subject) { vouchers[i] = v })
+			l.Each(len(vouchers), receiver.KillSpec, func(i int, v *receiver.Subject) { vouchers[i] = v })
 			early := l.Voucher(receiver.Spec{})
 			l.OfferAtRisk(early.Change())
 			sent := l.KillUnderLoad(vouchers)

@@ -46,6 +46,9 @@ var unusual = []func(*receiver.Subject) *receiver.Delivery{
 		metadata := `{"receipt":"` + strings.Repeat("0123456789", 30_000) + `"}`
 		return v.RedeemAs(engine.Input{Amount: 300, Metadata: []byte(metadata)}).Unusual("300 kB of metadata")
 	},
+	func(v *receiver.Subject) *receiver.Delivery {
+		return v.RedeemAs(engine.Input{Amount: 310, Reference: v.ID + strings.Repeat("-long", 36)}).Unusual("a reference of nearly 200 characters")
+	},
 }
 
 func withTimes(detail, layout string) func(*receiver.Subject) *receiver.Delivery {
@@ -56,7 +59,7 @@ func withTimes(detail, layout string) func(*receiver.Subject) *receiver.Delivery
 
 var _ = endpoint(endpointStory{
 	name:  "tolerant",
-	title: "Events have an unknown type, unknown fields, other precisions of time, and a large body.",
+	title: "Events have an unknown type, unknown fields, other precisions of time, a long reference, and a large body.",
 	rules: []string{"tolerant"},
 	phase: receiver.Oddities,
 	drive: func(l *receiver.Lane) {

@@ -41,7 +41,7 @@ var _ = endpoint(endpointStory{
 
 var _ = endpoint(endpointStory{
 	name:  "order-back-and-forth",
-	title: "A voucher is suspended and reactivated by turns, and the last three events arrive in every order.",
+	title: "A voucher is suspended and reactivated by turns, or then redeemed, and the last three events arrive in every order.",
 	rules: []string{"order"},
 	needs: []engine.EventType{engine.VoucherSuspended, engine.VoucherReactivated},
 	drive: func(l *receiver.Lane) {
@@ -53,6 +53,10 @@ var _ = endpoint(endpointStory{
 				return deliveries
 			})
 		}
+		// A redemption is the newest news of the status too.
+		everyOrder(l, func(v *receiver.Subject) []*receiver.Delivery {
+			return []*receiver.Delivery{v.Suspend(), v.Reactivate(), v.Redeem()}
+		})
 	},
 })
 
@@ -120,10 +124,10 @@ var _ = endpoint(endpointStory{
 
 var _ = endpoint(endpointStory{
 	name:  "order-hours-apart",
-	title: "A voucher's events are eight hours apart, over two midnights, and arrive newest first.",
+	title: "A voucher's events are seven hours apart, across midnight, and arrive newest first.",
 	rules: []string{"order"},
 	drive: func(l *receiver.Lane) {
-		l.Each(2, receiver.Spec{Age: 44 * time.Hour, Step: 8 * time.Hour}, func(i int, v *receiver.Subject) {
+		l.Each(2, receiver.Spec{Age: 44 * time.Hour, Step: 7 * time.Hour}, func(i int, v *receiver.Subject) {
 			deliveries := []*receiver.Delivery{v.Issued, v.Redeem(), v.Toggle(), v.Toggle()}
 			if i == 1 {
 				deliveries = append(deliveries, v.Void())

@@ -63,7 +63,7 @@ var _ = endpoint(endpointStory{
 		sets := make([][]*receiver.Delivery, len(lifetimes))
 		l.Together(len(sets), func(i int) { sets[i] = l.Processed(receiver.Spec{}) })
 		if l.Has("retention") {
-			l.All(sets[0], l.AskRetention)
+			l.AskRetention(sets[0]...)
 		}
 		var gap *history.Gap
 		for i, lifetime := range lifetimes {

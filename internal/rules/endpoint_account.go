@@ -155,6 +155,16 @@ func (a *account) old() bool {
 	return slices.ContainsFunc(a.events, func(e history.Event) bool { return e.Age.Duration() > 5*time.Minute })
 }
 
+// text is what was special about the text of its events, if anything.
+func (a *account) text() string {
+	for _, r := range a.arrivals {
+		if r.Odd == "" && r.Detail != "" {
+			return r.Detail
+		}
+	}
+	return ""
+}
+
 func (a *account) own() bool {
 	return slices.ContainsFunc(a.events, func(e history.Event) bool { return e.Own })
 }

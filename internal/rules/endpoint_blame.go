@@ -32,7 +32,7 @@ func (a *account) blame() string {
 		return "endpoint.no-loss"
 	case a.overtaken(), a.raced() && !diff.Missing:
 		return "endpoint.order"
-	case a.old(), a.filled(), a.livedThrough(history.Restarted), len(a.events) == 1:
+	case a.old(), a.filled(), a.text() != "", a.livedThrough(history.Restarted), len(a.events) == 1:
 		return "endpoint.no-loss"
 	case a.any(a.isCopy) && !diff.Missing:
 		return "endpoint.dedupe"

@@ -69,6 +69,8 @@ func (a *account) story() (sent, fix string) {
 			return "We hung up in the middle of a delivery, and retried it.", "Save the id in the same transaction as the effect. While another request holds the event, answer 503, not 2xx."
 		case a.livedThrough(history.Restarted):
 			return "We killed the service while events were arriving, and retried only those that had no 2xx.", ""
+		case a.text() != "":
+			return "We sent events with " + a.text() + ", and each was answered 2xx.", "Read the body as UTF-8, store any text, and answer 5xx rather than 2xx when an event cannot be processed."
 		case a.old():
 			return "We sent, freshly signed, an event that is as old as a late retry.", "Process an event however old its created_at is: the last retry comes two days late."
 		}

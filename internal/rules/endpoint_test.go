@@ -125,6 +125,7 @@ func TestEndpointRules(t *testing.T) {
 		{"an error becomes a 400", "no-loss", Fail, tale(r1, on, sent(1, 400, inOutage), off), nil},
 		{"lost in a kill", "no-loss", Fail, tale(r1, sent(1, 200, inKill), restart, holds(0, "")), nil},
 		{"a kill that never came", "no-loss", Unverified, tale(r1, sent(1, 200, inKill), holds(100, "active")), nil},
+		{"an emoji is dropped", "no-loss", Fail, tale(r1, r2, sent(1, 200), sent(2, 200, func(a *history.Attempt) { a.Detail = "emoji" }), holds(100, "active")), nil},
 		{"an old event is dropped", "no-loss", Fail, tale(old, sent(1, 200), holds(0, "")), nil},
 
 		{"retryable, then accepted", "accepts", Pass, tale(r1, sent(1, 408), sent(1, 429), sent(1, 0), sent(1, 204)), nil},

@@ -3,6 +3,7 @@ package stage
 import (
 	"context"
 	"encoding/json"
+	"net/http"
 	"slices"
 	"time"
 
@@ -49,14 +50,37 @@ func (s *Stage) HooksUsed() []string {
 	return names
 }
 
+// insist calls a hook until it succeeds, for as long as its failures have an excuse: a rate limit
+// that covers the whole service, or trouble that the harness has just caused.
+func (s *Stage) insist(ctx context.Context, call hooks.Call) (hooks.Result, error) {
+	limit := hookLimit
+	if e := s.Config.Endpoint; e != nil {
+		limit = max(limit, 2*e.Recovery)
+	}
+	for began := time.Now(); ; {
+		result, err := s.RunHook(ctx, call)
+		if err == nil {
+			err = result.Err()
+		}
+		// A restart that failed to answer may have happened all the same, and must not happen twice.
+		excused := result.Status == http.StatusTooManyRequests ||
+			call.Name != "restart" && (result.Status == http.StatusServiceUnavailable || s.Unsteady != nil && s.Unsteady())
+		if err == nil || !excused || time.Since(began) > limit {
+			return result, err
+		}
+		select {
+		case <-ctx.Done():
+			return result, err
+		case <-time.After(250 * time.Millisecond):
+		}
+	}
+}
+
 // AskHook calls a hook that has to succeed, and returns the call as an entry for a history.
 // If answer is not nil, the hook's JSON is decoded into it.
 func (s *Stage) AskHook(ctx context.Context, call hooks.Call, answer any) (history.Entry, error) {
 	at := s.Now()
-	result, err := s.RunHook(ctx, call)
-	if err == nil {
-		err = result.Err()
-	}
+	result, err := s.insist(ctx, call)
 	if err == nil && answer != nil {
 		err = result.Decode(answer)
 	}

@@ -37,6 +37,8 @@ type Stage struct {
 	// EndpointService and ClientService are nil for a side that is not configured, and ClientService
 	// also for a client that is only a command. One process may be both.
 	EndpointService, ClientService *Service
+	// Unsteady, if set, reports that the vendor is getting over an outage or a restart, so that its hooks may fail.
+	Unsteady func() bool
 
 	began   time.Time
 	engine  *engine.Engine

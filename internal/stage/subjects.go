@@ -3,6 +3,7 @@ package stage
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -32,13 +33,17 @@ type issuing struct {
 	running sync.WaitGroup
 	age     atomic.Int64
 	open    atomic.Int64 // hooks that are running
+	worked  atomic.Bool  // a hook has succeeded
 	offered sync.Map     // the code that a hook was given → func() error, which issues it
 }
+
+// preparesAtOnce keeps a small server's backlog from overflowing when a phase begins.
+const preparesAtOnce = 4
 
 func (i *issuing) enter(age time.Duration) (leave func()) {
 	i.turn.Lock()
 	defer i.turn.Unlock()
-	if i.age.Load() != int64(age) {
+	if i.age.Load() != int64(age) || i.open.Load() >= preparesAtOnce {
 		i.running.Wait()
 		i.age.Store(int64(age))
 	}
@@ -102,9 +107,9 @@ func (l *Lane) prepare(hook config.Hook, code string, spec VoucherSpec) string {
 	defer l.Stage.enter(spec.Age)()
 	call := hooks.Call{Name: "prepare", Hook: hook, Input: map[string]any{"voucher_code": code, "amount": spec.Amount}}
 	at := l.Stage.Now()
-	result, err := l.Stage.RunHook(l.ctx, call)
-	if err == nil {
-		err = result.Err()
+	result, err := l.Stage.insist(l.ctx, call)
+	if failure, failed := errors.AsType[*hooks.Error](err); failed && hook.URL != "" && l.Stage.worked.Load() && (failure.Kind == hooks.CannotStart || failure.Kind == hooks.Timeout) {
+		l.Stop(history.Gap{Reason: "The service behind the prepare hook had stopped answering."})
 	}
 	var answer struct {
 		Code string `json:"voucher_code"`
@@ -115,6 +120,7 @@ func (l *Lane) prepare(hook config.Hook, code string, spec VoucherSpec) string {
 	if err != nil {
 		l.Break(err)
 	}
+	l.Stage.worked.Store(true)
 	theirs := cmp.Or(answer.Code, code)
 	if theirs != code && !l.Stage.adopt(l, theirs) {
 		l.Break(fmt.Errorf("hook prepare answered voucher_code %q twice; each call needs a voucher of its own", theirs))

@@ -40,6 +40,20 @@ func orderFaults() []Member {
 			}
 		},
 	}, {
+		Name: "redemption-bumps-time", Breaks: rule,
+		Story: "Any event moves the voucher's one timestamp, but a redemption writes no status, so a reactivation behind it is lost.",
+		endpoint: func(r *receiver) {
+			r.apply = func(a *account, e event) {
+				if e.amount() == 0 {
+					a.apply(e)
+					return
+				}
+				if a.add(e); e.CreatedAt.After(a.AsOf) {
+					a.AsOf = e.CreatedAt
+				}
+			}
+		},
+	}, {
 		Name: "void-comes-back", Breaks: rule,
 		Story: "Deletes a voided voucher's version with it, so any late event brings it back.",
 		endpoint: statusWhen(func(a *account, e event) bool {

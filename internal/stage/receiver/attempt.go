@@ -36,7 +36,9 @@ func (l *Lane) attempt(d *Delivery, how manner) history.Attempt {
 
 // send makes an attempt, records it, and works out whether the delivery is still owed.
 func (l *Lane) send(d *Delivery, how manner) history.Attempt {
-	l.Check()
+	if l.Check(); l.side.pace.dead.Load() {
+		l.Stop(history.Gap{Reason: "The endpoint had stopped answering any delivery. If it is only overloaded, lower its concurrency.", Hook: "endpoint.concurrency"})
+	}
 	l.mu.Lock()
 	record := history.Attempt{EventID: d.event.ID, DeliveryID: d.id, Burst: how.burst, Alone: how.timed, Trouble: l.trouble, Odd: d.odd, Detail: d.detail}
 	l.mu.Unlock()
@@ -59,6 +61,9 @@ func (l *Lane) send(d *Delivery, how manner) history.Attempt {
 	}
 	l.Check()
 
+	if record.Trouble == "" {
+		l.side.pace.listen(got, l.Stage.Profile.Settings().DeliveryTimeout)
+	}
 	record.Status, record.RetryAfter = got.status, stage.Clip(got.header.Get("Retry-After"), 100)
 	if got.err != nil {
 		record.Error = l.side.explain(got.err)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -37,13 +38,16 @@ type clockAnswer struct {
 	StoreAged bool    `json:"store_aged"`
 }
 
-// instant is a time in a hook's answer: RFC 3339, or seconds since 1970.
+// instant is a time in a hook's answer: RFC 3339, or seconds or milliseconds since 1970.
 type instant struct{ time.Time }
 
 func (t *instant) UnmarshalJSON(data []byte) error {
 	var seconds *float64
 	if json.Unmarshal(data, &seconds) == nil && seconds != nil {
-		t.Time = time.Unix(int64(*seconds), 0)
+		// As seconds, so large a number would lie beyond the year 5000.
+		if t.Time = time.Unix(int64(*seconds), 0); *seconds > 1e11 {
+			t.Time = time.UnixMilli(int64(*seconds))
+		}
 		return nil
 	}
 	if t.Time.UnmarshalJSON(data) != nil {
@@ -120,8 +124,17 @@ func (l *Lane) signsWell() (shown bool) {
 	return shown
 }
 
-// AskRetention records when the retention hook says that a processed event's id expires.
-func (l *Lane) AskRetention(d *Delivery) {
+// AskRetention records when the retention hook says that processed events' ids expire. It asks about
+// those that add to a total, if any do: a status that converges needs no id.
+func (l *Lane) AskRetention(deliveries ...*Delivery) {
+	if counted := slices.DeleteFunc(slices.Clone(deliveries), func(d *Delivery) bool { return !d.counts }); len(counted) > 0 {
+		deliveries = counted
+	}
+	l.must(l.side.drain(l.Context()))
+	l.All(deliveries, l.askRetention)
+}
+
+func (l *Lane) askRetention(d *Delivery) {
 	if d.accepted.IsZero() {
 		return
 	}

@@ -59,11 +59,12 @@ func (l *Lane) Deliver(deliveries ...*Delivery) {
 }
 
 // Finish retries every delivery that is owed.
-func (l *Lane) Finish() {
+func (l *Lane) Finish() { l.finish(l.owedNow()) }
+
+func (l *Lane) owedNow() []*Delivery {
 	l.mu.Lock()
-	owed := slices.Clone(l.owed)
-	l.mu.Unlock()
-	l.finish(owed)
+	defer l.mu.Unlock()
+	return slices.Clone(l.owed)
 }
 
 // finish retries subjects side by side, and each subject's events in their true order.

@@ -42,11 +42,11 @@ func (s *Side) look(ctx context.Context, subject *Subject) (sight, error) {
 		hopeless := seen.result.OK() || failure.Kind == hooks.Flood || failure.Kind == hooks.Timeout
 		busy := seen.result.Status == http.StatusTooManyRequests || seen.result.Status == http.StatusServiceUnavailable
 		switch {
-		case s.shaken.Load():
+		case s.pace.dead.Load(), s.shaken.Load() && (seen.result.Status != http.StatusTooManyRequests || time.Since(first) > s.config.Recovery):
 			return seen, nil
 		case seen.began.Before(s.steadyAt.get()), busy && time.Since(first) < 2*s.config.Recovery, !hopeless && tries < 3:
 			sleep(ctx, min(50*time.Millisecond<<min(tries, 5), s.config.Recovery))
-		case !s.stage.EndpointService.Up(ctx), failure.Kind == hooks.Timeout && s.stalled.Load():
+		case !s.stage.EndpointService.Up(ctx), failure.Kind == hooks.Timeout && (s.stalled.Load() || s.pace.silence.Load() > 0):
 			return seen, nil
 		default:
 			return seen, err
@@ -68,6 +68,9 @@ func (s *Side) lookOnce(ctx context.Context, subject *Subject) (sight, error) {
 	if s.shaken.Load() {
 		// A database that is down may answer nothing at all.
 		call.Timeout = max(s.config.Settle, 5*time.Second)
+	}
+	if s.pace.dead.Load() {
+		call.Timeout = time.Millisecond
 	}
 	seen := sight{began: time.Now()}
 	result, err := s.stage.RunHook(ctx, call)
@@ -111,7 +114,9 @@ func (s *Side) readBooks(result hooks.Result, sponsor bool) (held history.Books,
 		held.Status = stage.Clip(held.Status, 60)
 	}
 	if raw := string(fields["instance"]); raw != "" && raw != "null" {
-		s.instance.Store(&raw)
+		if _, known := s.instances.LoadOrStore(raw, true); !known {
+			s.instanceCount.Add(1)
+		}
 	}
 	return held, nil
 }

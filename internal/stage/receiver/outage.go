@@ -24,6 +24,12 @@ func (l *Lane) Outage(during func()) {
 	l.meet(stepOutageOn)
 	l.setTrouble(history.InOutage)
 	during()
+	// What was only turned away as one of too many must not pass for a write that failed.
+	for _, d := range l.owedNow() {
+		if d.busy || d.limited.count > 0 {
+			l.attempt(d, manner{timed: true})
+		}
+	}
 	l.setTrouble("")
 	l.meet(stepOutageOff)
 }

@@ -21,6 +21,11 @@ type pace struct {
 	busy     moment // the last 503 or timeout
 	// hopeless is set once a delivery has failed even alone and after a rest.
 	hopeless atomic.Bool
+	// silence counts the timeouts since the last answer of any kind, which came at heard.
+	silence atomic.Int64
+	heard   moment
+	// dead is set once that has gone on for so long that waiting out each further timeout would take many minutes.
+	dead atomic.Bool
 }
 
 // limited is one delivery's run of 429s.
@@ -56,6 +61,16 @@ func (p *pace) enterAlone(ctx context.Context, rest time.Duration) (leave func()
 		leave()
 	}
 	return p.enter(ctx, 1)
+}
+
+// listen takes note of whether an attempt was answered in time.
+func (p *pace) listen(got answer, timeout time.Duration) {
+	if !got.timedOut() {
+		p.silence.Store(0)
+		p.heard.set(got.at)
+	} else if p.silence.Add(1) > int64(max(p.size, 8)) && time.Since(p.heard.get()) > p.recovery+3*timeout {
+		p.dead.Store(true)
+	}
 }
 
 // slow takes note of a 429. Only a delivery's first holds up the others: a vendor that says 429 to

@@ -2,6 +2,7 @@ package receiver
 
 import (
 	"context"
+	"strconv"
 	"sync"
 	"time"
 
@@ -35,17 +36,13 @@ func (l *Lane) TryRestart() {
 func (s *Side) restart(ctx context.Context, lanes []*Lane) error {
 	s.shaken.Store(true)
 	defer s.steady()
-	instance := func() string {
-		if name := s.instance.Load(); name != nil {
-			return *name
-		}
-		return ""
-	}
-	restart, err := s.stage.EndpointService.Restart(ctx, s.config.Hooks, instance(), func() string {
+	// Only an instance that has never answered is news: another one may just be another worker.
+	known := s.instancesSeen()
+	restart, err := s.stage.EndpointService.Restart(ctx, s.config.Hooks, known, func() string {
 		if subjects := lanes[0].judged(); len(subjects) > 0 {
 			s.lookOnce(ctx, subjects[0]) //nolint:errcheck // Until it answers, the instance is the old one.
 		}
-		return instance()
+		return s.instancesSeen()
 	})
 	recordIn(lanes, restart.Entries...)
 	for _, l := range lanes {
@@ -55,6 +52,14 @@ func (s *Side) restart(ctx context.Context, lanes []*Lane) error {
 	return err
 }
 
+// instancesSeen changes whenever observe names an instance for the first time. It is empty until one has.
+func (s *Side) instancesSeen() string {
+	if n := s.instanceCount.Load(); n > 0 {
+		return strconv.FormatInt(n, 10)
+	}
+	return ""
+}
+
 // OfferAtRisk offers a delivery that the coming kill is meant to catch waiting in memory.
 func (l *Lane) OfferAtRisk(d *Delivery) {
 	l.setTrouble(history.InKill)
@@ -62,8 +67,12 @@ func (l *Lane) OfferAtRisk(d *Delivery) {
 	l.setTrouble("")
 }
 
-// killStream is how many events each voucher may send before the kill takes hold.
-const killStream = 6
+// killStream is how many events each voucher may send before the kill takes hold. They thin out, so
+// that they last some ten seconds against a slow hook.
+const killStream = 40
+
+// KillSpec describes a voucher with room in its past for that.
+var KillSpec = Spec{Age: 2 * killStream * time.Second, Step: time.Second}
 
 // KillUnderLoad streams events of fresh vouchers, out of step with one another, and kills the vendor on
 // receipt of the first 2xx. Requests are then at every stage of their work. Retries are left owed,
@@ -113,6 +122,7 @@ func (l *Lane) KillUnderLoad(vouchers []*Subject) (sent [][]*Delivery) {
 func (l *Lane) stream(d *Delivery, beat time.Duration, strike func(), back <-chan struct{}) (sent []*Delivery) {
 	for ; d != nil; d = d.Subject.Change() {
 		next := time.After(beat)
+		beat += beat / 12
 		sent = append(sent, d)
 		if l.Offer(d); d.accepted.IsZero() {
 			break

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/xquare/conformance/internal/books"
 	"github.com/xquare/conformance/internal/catalog"
@@ -64,9 +65,10 @@ type Side struct {
 	backlog
 	bursts atomic.Int64
 	// shaken is set during an outage or a restart. Then, and until steadyAt, observe may fail.
-	shaken   atomic.Bool
-	steadyAt moment
-	instance atomic.Pointer[string]
+	shaken        atomic.Bool
+	steadyAt      moment
+	instances     sync.Map // that observe has named
+	instanceCount atomic.Int64
 	// issuedLast is set for a vendor whose books move only if a voucher's first event is the telling one.
 	issuedLast atomic.Bool
 }
@@ -79,6 +81,7 @@ func New(s *stage.Stage) (*Side, error) {
 		return nil, fmt.Errorf("endpoint.url: %w", err)
 	}
 	side := &Side{stage: s, config: cfg, url: target, pace: newPace(cfg), looks: make(chan struct{}, min(cfg.Concurrency, 8))}
+	s.Unsteady = func() bool { return time.Now().Before(side.steadyAt.get()) }
 	if side.has("observe") {
 		side.keeps = cfg.Keeps
 	}
@@ -200,7 +203,7 @@ func (s *Side) obstacle(ctx context.Context, scenario catalog.Scenario, unclean 
 		return &history.Gap{Reason: "The run ended before this scenario."}
 	case unclean != nil:
 		return unclean
-	case s.stalled.Load():
+	case s.stalled.Load() || s.pace.dead.Load():
 		return &history.Gap{Reason: "The endpoint had stopped working: before this scenario, a clean event was not accepted or had no effect."}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -222,6 +223,53 @@ func TestASecondEffectAfterTheWatchIsStillSeen(t *testing.T) {
 		s.redeemed[l.subjects[0].ID] *= 2
 	}}
 	if j, err := s.play(t.Context(), t, "endpoint.dedupe", rerun, nil); err != nil || j.Verdict != rules.Fail {
+		t.Errorf("got %+v and %v", j, err)
+	}
+}
+
+func TestHooksGiveTimesInAnyUsualForm(t *testing.T) {
+	for _, text := range []string{`"2030-01-02T15:04:05Z"`, `"2030-01-02T16:04:05+01:00"`, `1893596645`, `1893596645000`} {
+		var got instant
+		if err := json.Unmarshal([]byte(text), &got); err != nil || got.Unix() != 1893596645 {
+			t.Errorf("%s is %v (%v)", text, got, err)
+		}
+	}
+}
+
+func TestAHookBehindARateLimitIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	var calls atomic.Int64
+	limited := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if calls.Add(1)%2 == 1 {
+			w.WriteHeader(http.StatusTooManyRequests)
+		}
+	}))
+	defer limited.Close()
+	j, err := newShop().play(t.Context(), t, "endpoint.dedupe", twice, func(e *config.Endpoint) { e.Hooks["prepare"] = config.Hook{URL: limited.URL} })
+	if err != nil || j.Verdict != rules.Pass {
+		t.Errorf("got %+v and %v", j, err)
+	}
+}
+
+func TestBackpressureIsNoEvidenceOfAnOutage(t *testing.T) {
+	t.Parallel()
+	s, refusals := newShop(), 0
+	s.intercept = func(w http.ResponseWriter, _ bool) bool {
+		if refusals--; refusals >= 0 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+		return refusals >= 0
+	}
+	outage := Script{Phase: Outage, Drive: func(l *Lane) {
+		v := l.Voucher(Spec{})
+		l.Deliver(v.Issued)
+		d := v.Redeem()
+		l.Outage(func() { l.Offer(d) })
+	}}
+	j, err := s.play(t.Context(), t, "endpoint.no-loss", outage, func(e *config.Endpoint) {
+		e.Hooks["outage"] = s.hook("outage", func(map[string]any) string { refusals = 1; return "{}" })
+	})
+	if err != nil || j.Verdict != rules.Unverified || j.Checks[0].Hook != "outage" {
 		t.Errorf("got %+v and %v", j, err)
 	}
 }

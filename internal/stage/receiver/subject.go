@@ -194,7 +194,9 @@ func (s *Subject) perform(action engine.Action, in engine.Input) *Delivery {
 	if !s.next.IsZero() {
 		at, s.next = s.next, time.Time{}
 	}
-	if ahead := time.Until(at) - l.side.offset(); ahead > 0 {
+	if ahead := time.Until(at) - l.side.offset(); ahead > time.Minute {
+		l.Stop(history.Gap{Reason: "The scenario ran out of past to date its events in; this is a bug in xqconform."})
+	} else if ahead > 0 {
 		l.Sleep(ahead)
 	}
 	result, err := l.Stage.Space.Perform(action, in, at)

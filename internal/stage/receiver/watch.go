@@ -31,7 +31,7 @@ func (s *Side) followWhile(ctx context.Context, subject *Subject, patience func(
 	for pause := 5 * time.Millisecond; ; pause = min(pause*3/2, s.config.Settle/2, time.Second) {
 		seen, err := s.look(ctx, subject)
 		quiet := patience(subject)
-		if err != nil || done() || seen.began.Sub(since) > quiet && seen.began.Sub(s.moved.get()) > quiet {
+		if err != nil || done() || s.pace.dead.Load() || seen.began.Sub(since) > quiet && seen.began.Sub(s.moved.get()) > quiet {
 			return err
 		}
 		// A hook that is slow to run must not take the cores that the vendor needs to catch up.
