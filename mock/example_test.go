@@ -95,3 +95,8 @@ func Example_spaces() {
 	fmt.Println(len(must(space.Vouchers(ctx))), len(must(xq.Vouchers(ctx))))
 	// Output: 1 0
 }
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

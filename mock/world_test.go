@@ -251,11 +251,6 @@ func (w *world) wantEndpoint(r *receiver, status string) {
 	equal(w.t, "endpoint", must(w.Endpoint(ctx, r.ID)).Status, status)
 }
 
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
 func check(err error) {
 	if err != nil {
 		panic(err)

@@ -2,8 +2,8 @@
 package reporttest
 
 import (
+	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -24,8 +24,11 @@ const ToolVersion = "1.2.3"
 const Gone = "endpoint/one-delivery"
 
 var sample = sync.OnceValues(func() (*report.Report, error) {
-	_, self, _, _ := runtime.Caller(0)
-	return report.Load(filepath.Join(filepath.Dir(self), "../../../reports/samples/passing"))
+	goMod, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return nil, err
+	}
+	return report.Load(filepath.Join(filepath.Dir(string(goMod)), "reports/samples/passing"))
 })
 
 // Passing is a run of an endpoint that earns full. Its suite is the shortest scenario for each of

@@ -1,3 +1,6 @@
+// bbolt reads past the end of a damaged element, which the pointer checks of a race build make fatal.
+//go:build !race
+
 package datafile
 
 import (
