@@ -97,6 +97,8 @@ func Example_spaces() {
 }
 
 func must[T any](value T, err error) T {
-	check(err)
+	if err != nil {
+		panic(err)
+	}
 	return value
 }

@@ -30,6 +30,8 @@ demo "$unpacked" &
 archive=$!
 demo "$work/installed" &
 installed=$!
+wait "$archive"
+wait "$installed"
 
 mkdir "$work/vendor"
 cp examples/ginkgo/*.go mock/example_test.go "$work/vendor"
@@ -41,5 +43,3 @@ cp examples/ginkgo/*.go mock/example_test.go "$work/vendor"
   go work init . "$work/clone"
   go test ./...
 )
-wait "$archive"
-wait "$installed"
