@@ -53,30 +53,39 @@ func headers(id string) http.Header {
 }
 
 func (b *bench) deliveries() error {
-	const n = 10_000
+	var rates pairs
+	for range rounds {
+		ours, bare, err := b.deliveryRates(10_000)
+		if err != nil {
+			return err
+		}
+		rates.add(ours, bare)
+	}
+	b.compare("10,000 deliveries of 8 attempts, share of a bare client's rate", rates, atLeast(0.5), "%.0f and %.0f attempts a second")
+	return nil
+}
+
+// deliveryRates are the attempts a second of the mock and of a bare client.
+func (b *bench) deliveryRates(n int) (ours, bare float64, err error) {
 	receiver, err := b.bare()
 	if err != nil {
-		return err
+		return 0, 0, err
 	}
 	defer receiver.stop()
 	mock, err := b.xqmock("--speed", "0")
 	if err != nil {
-		return err
+		return 0, 0, err
 	}
 	defer mock.stop()
 
 	event := strings.Repeat("x", 400) // about as long as a voucher.redeemed
-	bare, bareErr := timed(func() error {
+	bareTime, bareErr := timed(func() error {
 		return repeat(n*attempts, func(i int) error {
 			_, err := receiver.send(http.MethodPost, "/webhooks", event, headers(fmt.Sprintf("dlv_%024d", i%n)))
 			return err
 		})
 	})
-	ours, err := timed(func() error { return b.deliver(mock, receiver, n) })
-	if err := cmp.Or(bareErr, err, b.checkDelivered(mock, n)); err != nil {
-		return err
-	}
-	b.report("10,000 deliveries of 8 attempts, share of a bare client's rate", bare/ours, atLeast(0.5),
-		"%.0f and %.0f attempts a second", n*attempts/ours, n*attempts/bare)
-	return nil
+	ourTime, err := timed(func() error { return b.deliver(mock, receiver, n) })
+	total := float64(n * attempts)
+	return total / ourTime, total / bareTime, cmp.Or(bareErr, err, b.checkDelivered(mock, n))
 }

@@ -37,20 +37,18 @@ func (b *bench) growth() error {
 		{"deliveries", 1000, func(p *process, n int) error { return b.deliver(p, receiver, n) }},
 		{"Spaces", 999, b.fillSpaces},
 	} {
-		var seconds, bytes []float64
-		for range rounds { // the short run is the one that noise can double
-			s, m, err := b.cost(c.work, c.n)
-			if err != nil {
+		var seconds, bytes pairs
+		for range rounds {
+			shortSeconds, shortBytes, shortErr := b.cost(c.work, c.n)
+			longSeconds, longBytes, err := b.cost(c.work, 10*c.n)
+			if err := cmp.Or(shortErr, err); err != nil {
 				return err
 			}
-			seconds, bytes = append(seconds, s), append(bytes, m)
+			seconds.add(longSeconds, shortSeconds)
+			bytes.add(longBytes/1e6, shortBytes/1e6)
 		}
-		s, m, err := b.cost(c.work, 10*c.n)
-		if err != nil {
-			return err
-		}
-		b.report("Ten times the "+c.what+", times the time", s/median(seconds), atMost(12), "%.2f s for %d, %.2f s for %d", s, 10*c.n, median(seconds), c.n)
-		b.report("Ten times the "+c.what+", times the memory", m/median(bytes), atMost(12), "%.0f MB and %.0f MB", m/1e6, median(bytes)/1e6)
+		b.compare("Ten times the "+c.what+", times the time", seconds, atMost(12), "%.2f s and %.2f s")
+		b.compare("Ten times the "+c.what+", times the memory", bytes, atMost(12), "%.0f MB and %.0f MB")
 	}
 	return b.history()
 }

@@ -81,30 +81,3 @@ func (b *bench) run(only string) (err error) {
 	}
 	return nil
 }
-
-// target bounds a figure. The zero target only reports it.
-type target struct {
-	text  string
-	holds func(float64) bool
-}
-
-func atLeast(bound float64) target {
-	return target{fmt.Sprint(">= ", bound), func(v float64) bool { return v >= bound }}
-}
-
-func atMost(bound float64) target {
-	return target{fmt.Sprint("<= ", bound), func(v float64) bool { return v <= bound }}
-}
-
-func (b *bench) report(figure string, value float64, t target, from string, args ...any) {
-	verdict := ""
-	if t.holds != nil {
-		if verdict = "met"; !t.holds(value) {
-			verdict = "MISSED"
-			b.missed++
-		}
-	}
-	fmt.Fprintf(b.table, "%s\t%.2f\t%s\t%s\t%s\n", figure, value, t.text, verdict, fmt.Sprintf(from, args...))
-}
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

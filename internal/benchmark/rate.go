@@ -14,11 +14,8 @@ import (
 //go:embed redeem.lua
 var script []byte
 
-const (
-	rounds = 3
-	// warmUp lets the JVM compile WireMock before it is measured.
-	warmUp = 20 * time.Second
-)
+// warmUp lets the JVM compile WireMock before it is measured.
+const warmUp = 20 * time.Second
 
 // wrk returns the answers that came, and their rate. Any error or refusal spoils the run.
 func (b *bench) wrk(p *process, length time.Duration) (answers int64, rate float64, err error) {
@@ -86,45 +83,42 @@ func (b *bench) rates() error {
 		return err
 	}
 	defer bare.stop()
-	stateless := map[string]*process{"bare": bare}
+	var wiremock *process
 	if b.wiremock != "" {
-		wiremock, err := b.startWireMock()
-		if err != nil {
+		if wiremock, err = b.startWireMock(); err != nil {
 			return err
 		}
 		defer wiremock.stop()
 		if _, _, err := b.wrk(wiremock, warmUp); err != nil {
 			return err
 		}
-		stateless["wiremock"] = wiremock
 	}
-	taken := map[string][]float64{}
+	var toBare, toWireMock, durableToBare pairs
+	var stored []float64
 	for round := range rounds {
-		for name, p := range stateless {
-			_, rate, err := b.wrk(p, b.round)
+		durable, durableErr := b.loadMock("--data", filepath.Join(b.dir, fmt.Sprint(round, ".db")))
+		_, bareRate, bareErr := b.wrk(bare, b.round)
+		plain, err := b.loadMock()
+		if err := cmp.Or(durableErr, bareErr, err); err != nil {
+			return err
+		}
+		toBare.add(plain.rate, bareRate)
+		durableToBare.add(durable.rate, bareRate)
+		stored = append(stored, plain.stored)
+		if wiremock != nil {
+			_, rate, err := b.wrk(wiremock, b.round)
 			if err != nil {
 				return err
 			}
-			taken[name] = append(taken[name], rate)
-		}
-		plain, plainErr := b.loadMock()
-		durable, err := b.loadMock("--data", filepath.Join(b.dir, fmt.Sprint(round, ".db")))
-		if err := cmp.Or(plainErr, err); err != nil {
-			return err
-		}
-		for name, value := range map[string]float64{"mock": plain.rate, "data": durable.rate, "stored": plain.stored} {
-			taken[name] = append(taken[name], value)
+			toWireMock.add(plain.rate, rate)
 		}
 	}
-	compare := func(figure, one, other string, t target) {
-		x, y := median(taken[one]), median(taken[other])
-		b.report(figure, x/y, t, "%.0f and %.0f a second", x, y)
+	const rates = "%.0f and %.0f a second"
+	b.compare("Redemptions, share of the bare handler's rate", toBare, atLeast(0.5), rates)
+	if wiremock != nil {
+		b.compare("Redemptions, times WireMock's rate", toWireMock, atLeast(1), rates)
 	}
-	compare("Redemptions, share of the bare handler's rate", "mock", "bare", atLeast(0.5))
-	if b.wiremock != "" {
-		compare("Redemptions, times WireMock's rate", "mock", "wiremock", atLeast(1))
-	}
-	compare("With --data, share of the bare handler's rate", "data", "bare", target{})
-	b.report("Memory for a stored redemption, KB", median(taken["stored"])/1000, atMost(2), "resident, with the journal and uncollected garbage")
+	b.compare("With --data, share of the bare handler's rate", durableToBare, target{}, rates)
+	b.report("Memory for a stored redemption, KB", median(stored)/1000, atMost(2), "resident, with the journal and uncollected garbage")
 	return nil
 }

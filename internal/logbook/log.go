@@ -96,14 +96,18 @@ func (l *Log) Close() {
 }
 
 func (l *Log) append(b []byte, s *sighting) []byte {
-	c := s.entry.Call
-	if c == nil || c.Fault != nil || s.entry.Hint != nil || l.style.JSON {
-		return l.style.Append(b, s.space, new(control.EntryDoc(s.entry)))
+	e := &s.entry
+	// The lines of a load test are spared the sentence, which text does not show.
+	plain := !l.style.JSON && e.Hint == nil && e.Mishap() == ""
+	switch c := e.Call; {
+	case plain && c != nil && c.Fault == nil:
+		return l.style.Append(b, s.space, &doc.Entry{At: doc.Time{Time: e.At}, Call: &doc.Call{
+			Method: c.Method, Path: c.Target, IdempotencyKey: c.Key, Disposition: string(c.Disposition), Status: c.Status, Code: string(c.Code),
+		}})
+	case plain && e.Attempt != nil:
+		return l.style.Append(b, s.space, &doc.Entry{At: doc.Time{Time: e.At}, Attempt: control.TraceDoc(e.Attempt)})
 	}
-	// The line of a load test: it is spared the bodies and the sentence, which text does not show.
-	return l.style.Append(b, s.space, &doc.Entry{At: doc.Time{Time: s.entry.At}, Call: &doc.Call{
-		Method: c.Method, Path: c.Target, IdempotencyKey: c.Key, Disposition: string(c.Disposition), Status: c.Status, Code: string(c.Code),
-	}})
+	return l.style.Append(b, s.space, new(control.EntryDoc(*e)))
 }
 
 func (l *Log) appendDropped(b []byte, dropped int) []byte {

@@ -29,9 +29,15 @@ type Handler struct {
 func New(e *engine.Engine, p *profile.Profile) *Handler {
 	h := &Handler{engine: e, profile: p, router: mux.NewRouter(), wires: map[*mux.Route]*wire{}, noRoute: &wire{profile: p}}
 	for _, op := range p.Operations() {
-		h.wires[h.router.Methods(op.Method).Path(op.Path)] = &wire{Operation: op, profile: p}
+		h.wires[h.router.MatcherFunc(endsLike(op.Path)).Methods(op.Method).Path(op.Path)] = &wire{Operation: op, profile: p}
 	}
 	return h
+}
+
+// endsLike spares most routes their regular expression, which mux would try on every request.
+func endsLike(path string) mux.MatcherFunc {
+	tail := path[strings.LastIndexByte(path, '}')+1:]
+	return func(r *http.Request, _ *mux.RouteMatch) bool { return strings.HasSuffix(r.URL.Path, tail) }
 }
 
 // wire is the engine's view of one operation of the profile.

@@ -91,14 +91,19 @@ func EntryDoc(e engine.Entry) doc.Entry {
 	if e.Call != nil {
 		d.Call = callDoc(e.Call)
 	}
-	if a := e.Attempt; a != nil {
-		d.Attempt = &doc.AttemptTrace{
-			Attempt: attemptDoc(a.Attempt), Number: a.Number, DeliveryID: a.DeliveryID, DeliveryStatus: string(a.Delivery),
-			NextAttemptAt: timeDoc(a.NextAttempt), EndpointID: a.EndpointID, URL: a.URL, EventID: a.EventID, EventType: string(a.EventType),
-			RequestHeaders: a.RequestHeader, RequestBody: string(a.RequestBody), AnswerHeaders: a.AnswerHeader, AnswerBody: string(a.AnswerBody),
-		}
+	if e.Attempt != nil {
+		d.Attempt = TraceDoc(e.Attempt)
 	}
 	return d
+}
+
+// TraceDoc is an attempt as a journal entry shows it.
+func TraceDoc(a *engine.AttemptRecord) *doc.AttemptTrace {
+	return &doc.AttemptTrace{
+		Attempt: attemptDoc(a.Attempt), Number: a.Number, DeliveryID: a.DeliveryID, DeliveryStatus: string(a.Delivery),
+		NextAttemptAt: timeDoc(a.NextAttempt), EndpointID: a.EndpointID, URL: a.URL, EventID: a.EventID, EventType: string(a.EventType),
+		RequestHeaders: a.RequestHeader, RequestBody: string(a.RequestBody), AnswerHeaders: a.AnswerHeader, AnswerBody: string(a.AnswerBody),
+	}
 }
 
 func callDoc(c *engine.CallRecord) *doc.Call {
