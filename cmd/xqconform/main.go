@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,11 +12,10 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
+	"github.com/xquare/conformance/internal/cli"
 	"github.com/xquare/conformance/internal/console"
 	"github.com/xquare/conformance/internal/version"
-	"github.com/xquare/conformance/internal/yamlfile"
 )
 
 var root = &cobra.Command{
@@ -48,7 +46,7 @@ func main() { os.Exit(execute()) }
 func execute() int {
 	ctx, stop := interruptible()
 	defer stop()
-	root.SetFlagErrorFunc(flagError)
+	root.SetFlagErrorFunc(cli.FlagError)
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:
 		return 0
@@ -72,15 +70,4 @@ func interruptible() (context.Context, context.CancelFunc) {
 	// A reader that goes away, as head does, must not end a run with the vendor's outage still on.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return ctx, stop
-}
-
-// flagError adds the nearest known flag, or where to find them all.
-func flagError(command *cobra.Command, err error) error {
-	var hint string
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		var known []string
-		command.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, "--"+flag.Name) })
-		hint = yamlfile.DidYouMean("--"+unknown.GetSpecifiedName(), known)
-	}
-	return fmt.Errorf("%w; %s", err, cmp.Or(hint, "see `"+command.CommandPath()+" --help`"))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/xquare/conformance/internal/cli"
 	"github.com/xquare/conformance/internal/version"
 )
 
@@ -48,9 +49,7 @@ func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
-	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
-	})
+	root.SetFlagErrorFunc(cli.FlagError)
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:
 		return 0

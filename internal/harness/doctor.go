@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"strings"
+	"time"
 
 	"github.com/xquare/conformance/internal/catalog"
 	"github.com/xquare/conformance/internal/config"
@@ -26,7 +27,15 @@ func Doctor(ctx context.Context, target Target, out *console.Console) error {
 	}
 	defer run.Close()
 	out.Trial(target.Config, "describes "+red.String(v.name())+", in profile "+v.profile.Info().Name, nil)
-	trials := run.Diagnose(ctx)
+	var trials []stage.Trial
+	done := make(chan struct{})
+	go func() { trials = run.Diagnose(ctx); close(done) }()
+	select {
+	case <-done:
+	case <-time.After(10 * time.Second):
+		out.Warn("Still waiting. A service has a minute to open its port, and a hook 30 s to answer.")
+		<-done
+	}
 	if ctx.Err() != nil {
 		return errInterrupted
 	}
