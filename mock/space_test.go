@@ -55,6 +55,20 @@ func TestAVoucherShowsItsNewest100Redemptions(t *testing.T) {
 	equal(t, "ends", got.Redemptions[0].Reference+" "+got.Redemptions[99].Reference, "101 2")
 }
 
+func TestAVoucherShowsNoMoreThan4MiBOfMetadata(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	v := w.issue()
+	for i := range 6 {
+		body := fmt.Sprintf(`{"amount": 1, "reference": "%d", "metadata": {"a": %q}}`, i, strings.Repeat("x", 1_000_000))
+		w.want(w.post("/v1/vouchers/"+v+"/redeem", fmt.Sprint("k", i), body), "201")
+	}
+	var got struct{ Redemptions []control.Redemption }
+	check(json.Unmarshal([]byte(w.get("/v1/vouchers/"+v).body), &got))
+	equal(t, "count", len(got.Redemptions), 4)
+	equal(t, "first", got.Redemptions[0].Reference, "5")
+}
+
 func TestResetKeepsOnlyTheKeysAndSpeed(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

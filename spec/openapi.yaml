@@ -466,7 +466,7 @@ components:
           schema: {$ref: "#/components/schemas/Voucher"}
           example: {code: GIFT-1, label: Birthday, amount: 5000, balance: 5000, status: active, updated_at: "2026-03-01T09:30:00.000Z"}
     VoucherWithRedemptions:
-      description: The voucher, with its newest 100 redemptions, newest first.
+      description: The voucher, with its newest 100 redemptions, newest first. Fewer, if their references and metadata pass 4 MiB.
       content:
         application/json:
           schema: {$ref: "#/components/schemas/VoucherWithRedemptions"}

@@ -5,8 +5,12 @@ import (
 	"unicode/utf8"
 )
 
-// shownRedemptions is how many redemptions come with a voucher.
-const shownRedemptions = 100
+// How many redemptions come with a voucher, and how much of their callers' text. Without the second
+// bound one read could ask for 100 MiB, and take down a mock that is near its memory limit.
+const (
+	shownRedemptions = 100
+	shownText        = 4 << 20
+)
 
 // order is one action for the ledger. A vendor's redemption is billed and guarded; the platform's own is neither.
 type order struct {
@@ -91,7 +95,7 @@ func (s *Space) executeOnVoucher(o *order, n int) (Result, *Refusal) {
 		s.scans.add(s, scan)
 		return Result{Voucher: new(a.voucher()), Scan: &scan}, nil
 	}
-	return Result{Voucher: new(a.voucher()), Redemptions: s.newestRedemptions(a, shownRedemptions)}, nil
+	return Result{Voucher: new(a.voucher()), Redemptions: s.newestRedemptions(a, shownRedemptions, shownText)}, nil
 }
 
 func (s *Space) issue(o *order) (Result, *Refusal) {

@@ -106,9 +106,13 @@ func (st *state) redemption(row *eventRow) Redemption {
 }
 
 // newestRedemptions costs the same however long the account's history is.
-func (st *state) newestRedemptions(a *account, limit int) (found []Redemption) {
+func (st *state) newestRedemptions(a *account, limit, text int) (found []Redemption) {
 	for n := a.LastRedemption; n != 0 && len(found) < limit; n = st.events.at(n).PreviousRedemption {
-		found = append(found, st.redemption(st.events.at(n)))
+		r := st.redemption(st.events.at(n))
+		if text -= len(r.Reference) + len(r.Metadata); text < 0 {
+			break
+		}
+		found = append(found, r)
 	}
 	return found
 }
@@ -163,7 +167,7 @@ func (s *Space) EventsOf(subject string) (events []Event) {
 func (s *Space) RedemptionsOf(subject string) []Redemption {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	all := s.newestRedemptions(s.subject(subject), math.MaxInt)
+	all := s.newestRedemptions(s.subject(subject), math.MaxInt, math.MaxInt)
 	slices.Reverse(all)
 	return all
 }
