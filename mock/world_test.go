@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -200,7 +201,10 @@ type received struct {
 
 func (w *world) receiver(handler http.HandlerFunc) *receiver {
 	r := &receiver{handler: handler}
-	server := httptest.NewServer(r)
+	server := httptest.NewUnstartedServer(r)
+	// So that a handler that hangs ends with the test, even on a connection that comes during Close.
+	server.Config.BaseContext = func(net.Listener) context.Context { return w.t.Context() }
+	server.Start()
 	w.t.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
