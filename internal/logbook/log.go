@@ -8,7 +8,6 @@ import (
 
 	"github.com/xquare/conformance/internal/engine"
 	"github.com/xquare/conformance/internal/server/control"
-	doc "github.com/xquare/conformance/mock/control"
 )
 
 const (
@@ -96,18 +95,10 @@ func (l *Log) Close() {
 }
 
 func (l *Log) append(b []byte, s *sighting) []byte {
-	e := &s.entry
-	// The lines of a load test are spared the sentence, which text does not show.
-	plain := !l.style.JSON && e.Hint == nil && e.Mishap() == ""
-	switch c := e.Call; {
-	case plain && c != nil && c.Fault == nil:
-		return l.style.Append(b, s.space, &doc.Entry{At: doc.Time{Time: e.At}, Call: &doc.Call{
-			Method: c.Method, Path: c.Target, IdempotencyKey: c.Key, Disposition: string(c.Disposition), Status: c.Status, Code: string(c.Code),
-		}})
-	case plain && e.Attempt != nil:
-		return l.style.Append(b, s.space, &doc.Entry{At: doc.Time{Time: e.At}, Attempt: control.TraceDoc(e.Attempt)})
+	if l.style.JSON {
+		return l.style.Append(b, s.space, new(control.EntryDoc(s.entry)))
 	}
-	return l.style.Append(b, s.space, new(control.EntryDoc(*e)))
+	return l.style.Append(b, s.space, new(control.BriefDoc(&s.entry)))
 }
 
 func (l *Log) appendDropped(b []byte, dropped int) []byte {

@@ -84,7 +84,24 @@ func getEntry(r *request) (any, error) {
 
 // EntryDoc words a journal entry as the control API shows it.
 func EntryDoc(e engine.Entry) doc.Entry {
-	d := doc.Entry{Seq: e.Seq, Kind: string(e.Kind), At: timeDoc(e.At), RealAt: timeDoc(e.RealAt), Message: e.Message(), Chaos: string(e.Mishap())}
+	d := BriefDoc(&e)
+	d.Message = e.Message()
+	if c := e.Call; c != nil {
+		d.Call.Body, d.Call.Answer = string(c.Body), string(c.Answer)
+		if c.Earlier != nil {
+			d.Call.Earlier = &doc.EarlierCall{Path: c.Earlier.Target, Body: string(c.Earlier.Body), OnlyFormatting: c.OnlyFormattingDiffers()}
+		}
+	}
+	if e.Attempt != nil {
+		d.Attempt.RequestBody = string(e.Attempt.RequestBody)
+	}
+	return d
+}
+
+// BriefDoc is EntryDoc without what is costly to make and a line of text does not show: the
+// sentence of a call or attempt, and all bodies but a receiver's answer.
+func BriefDoc(e *engine.Entry) doc.Entry {
+	d := doc.Entry{Seq: e.Seq, Kind: string(e.Kind), At: timeDoc(e.At), RealAt: timeDoc(e.RealAt), Message: e.Note, Chaos: string(e.Mishap())}
 	if h := e.Hint; h != nil {
 		d.Hint = &doc.Hint{Rule: h.Rule, Message: h.Message, Earlier: h.Earlier}
 	}
@@ -92,17 +109,16 @@ func EntryDoc(e engine.Entry) doc.Entry {
 		d.Call = callDoc(e.Call)
 	}
 	if e.Attempt != nil {
-		d.Attempt = TraceDoc(e.Attempt)
+		d.Attempt = traceDoc(e.Attempt)
 	}
 	return d
 }
 
-// TraceDoc is an attempt as a journal entry shows it.
-func TraceDoc(a *engine.AttemptRecord) *doc.AttemptTrace {
+func traceDoc(a *engine.AttemptRecord) *doc.AttemptTrace {
 	return &doc.AttemptTrace{
 		Attempt: attemptDoc(a.Attempt), Number: a.Number, DeliveryID: a.DeliveryID, DeliveryStatus: string(a.Delivery),
 		NextAttemptAt: timeDoc(a.NextAttempt), EndpointID: a.EndpointID, URL: a.URL, EventID: a.EventID, EventType: string(a.EventType),
-		RequestHeaders: a.RequestHeader, RequestBody: string(a.RequestBody), AnswerHeaders: a.AnswerHeader, AnswerBody: string(a.AnswerBody),
+		RequestHeaders: a.RequestHeader, AnswerHeaders: a.AnswerHeader, AnswerBody: string(a.AnswerBody),
 	}
 }
 
@@ -110,13 +126,10 @@ func callDoc(c *engine.CallRecord) *doc.Call {
 	d := &doc.Call{
 		Method: c.Method, Path: c.Target, Operation: c.Operation, APIKey: c.APIKey, IdempotencyKey: c.Key,
 		Disposition: string(c.Disposition), Committed: c.Committed, Status: c.Status, Code: string(c.Code), RetryAfter: c.RetryAfter,
-		Body: string(c.Body), Answer: string(c.Answer), Clipped: c.Clipped, TookMS: milliseconds(c.Took),
+		Clipped: c.Clipped, TookMS: milliseconds(c.Took),
 	}
 	if f := c.Fault; f != nil {
 		d.Fault = &doc.Strike{ID: f.ID, Action: string(f.Action), When: string(f.When)}
-	}
-	if c.Earlier != nil {
-		d.Earlier = &doc.EarlierCall{Path: c.Earlier.Target, Body: string(c.Earlier.Body), OnlyFormatting: c.OnlyFormattingDiffers()}
 	}
 	return d
 }
