@@ -94,7 +94,7 @@ func (s *Stage) openSpace() (err error) {
 		return fmt.Errorf("mock.api_key: %w", err)
 	}
 	s.API = api.New(s.engine, s.Profile)
-	s.init(s)
+	s.openTraffic()
 	return nil
 }
 

@@ -25,9 +25,9 @@ type traffic struct {
 	strays    *Lane
 }
 
-func (t *traffic) init(s *Stage) {
-	t.bySubject, t.byKey = map[string]*Lane{}, map[string]*Lane{}
-	t.strays = &Lane{Stage: s}
+func (s *Stage) openTraffic() {
+	s.bySubject, s.byKey = map[string]*Lane{}, map[string]*Lane{}
+	s.strays = &Lane{Stage: s}
 }
 
 // adopt gives a voucher or sponsor to a lane, unless one has it.
