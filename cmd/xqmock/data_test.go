@@ -135,6 +135,7 @@ func replay(t *testing.T, url string, answers map[string]string) {
 func TestBadServeFlagsExitWith2AndOneLine(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ arg, variable, says string }{
+		{arg: "--sped=1", says: "unknown flag"},
 		{arg: "--speeed=1", says: "--speed"},
 		{arg: "--speed=-1", says: "--speed is from 0"},
 		{arg: "--speed=NaN", says: "--speed is from 0"},
