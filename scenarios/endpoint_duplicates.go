@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/xquare/conformance/internal/engine"
@@ -66,6 +67,45 @@ var _ = endpoint(endpointStory{
 			slices.Reverse(deliveries)
 			l.Deliver(deliveries...)
 		})
+	},
+})
+
+// Code that parks an early event, or treats a late one apart, often has a duplicate check of its own, or none.
+var _ = endpoint(endpointStory{
+	name:  "duplicate-out-of-order",
+	title: "An event overtakes an older one, and copies come before the older one, at one instant with it, and after it.",
+	rules: []string{"dedupe"},
+	drive: func(l *receiver.Lane) {
+		pairs := []func(*receiver.Subject) (older, newer *receiver.Delivery){
+			func(v *receiver.Subject) (_, _ *receiver.Delivery) { return v.Issued, v.Change() },
+			func(v *receiver.Subject) (_, _ *receiver.Delivery) { return known(l, v).Change(), v.Change() },
+			func(v *receiver.Subject) (_, _ *receiver.Delivery) { return known(l, v).Follow(), v.Follow() },
+		}
+		repeats := []func(older, newer *receiver.Delivery){
+			func(older, newer *receiver.Delivery) { l.Deliver(newer, newer, older) },
+			func(older, newer *receiver.Delivery) {
+				l.Offer(newer)
+				l.Burst(older, older, older, newer)
+			},
+			func(older, newer *receiver.Delivery) {
+				l.Deliver(newer, older)
+				l.Await(older.Subject)
+				l.Deliver(newer, older)
+			},
+		}
+		var played atomic.Bool
+		l.Each(len(pairs)*len(repeats), receiver.Spec{}, func(i int, v *receiver.Subject) {
+			older, newer := pairs[i/len(repeats)](v)
+			if older == nil || newer == nil {
+				l.Deliver(older, newer)
+				return
+			}
+			played.Store(true)
+			repeats[i%len(repeats)](older, newer)
+		})
+		if !played.Load() {
+			l.Skip("The endpoint never gets two events of one voucher.")
+		}
 	},
 })
 

@@ -134,6 +134,21 @@ func dedupeFaults() []Member {
 		Story:    "Parks early events ahead of its duplicate check, and later books each copy.",
 		endpoint: parking{unchecked: true}.install,
 	}, {
+		Name: "parked-ids-not-kept", Breaks: rule,
+		Story:    "Books each parked event once, but does not store its id, so a later copy looks new.",
+		endpoint: parking{unnoted: true}.install,
+	}, {
+		Name: "late-events-unchecked", Breaks: rule,
+		Story: "Has a branch for an event that first comes after a newer one, and that branch stores no id.",
+		endpoint: func(r *receiver) {
+			r.around(func(d *delivery, next func() int) int {
+				if !r.seen(d) && accounts.Read(r.db, d.subject()).AsOf.After(d.CreatedAt) {
+					return statusOf(r.book(d.event))
+				}
+				return next()
+			})
+		},
+	}, {
 		Name: "sponsors-unchecked", Breaks: rule, settings: settings{sponsors: true},
 		Story:    "Sponsor events were added later, in a branch ahead of the duplicate check.",
 		endpoint: func(r *receiver) { r.freshIf(func(d *delivery) bool { return d.Type == sponsorRedeemed }) },

@@ -13,6 +13,7 @@ type parking struct {
 	room      int  // for each voucher; 0 is no limit
 	volatile  bool // what is parked does not outlive the process
 	unchecked bool // parked events skip the duplicate check
+	unnoted   bool // the id of a parked event is forgotten once it is booked
 }
 
 func (p parking) install(r *receiver) {
@@ -35,6 +36,11 @@ func (p parking) install(r *receiver) {
 					processed.Delete(tx, e.ID)
 				}
 				err = errors.Join(err, r.onceIn(tx, e.ID, e))
+			}
+			if p.unnoted {
+				for _, e := range waiting {
+					processed.Delete(tx, e.ID)
+				}
 			}
 			lot.Delete(tx, d.subject())
 			return err

@@ -55,7 +55,12 @@ type trial struct {
 	Rules, Scenarios []result
 }
 
-type result struct{ ID, Verdict string }
+type result struct {
+	ID, Verdict string
+	Checks      []ruling // of a scenario
+}
+
+type ruling struct{ Rule, Verdict string }
 
 func (r result) short() bool { return r.Verdict == "fail" || r.Verdict == "unverified" }
 
@@ -113,6 +118,13 @@ func (r trial) verdict(rule string) string {
 	return "missing"
 }
 
+// caughtOnAnySeed reports whether the rule failed in a scenario whose story the seed does not draw.
+func (r trial) caughtOnAnySeed(rule string) bool {
+	return slices.ContainsFunc(r.Scenarios, func(s result) bool {
+		return !strings.Contains(s.ID, "generat") && slices.Contains(s.Checks, ruling{rule, "fail"})
+	})
+}
+
 func (r trial) falseAlarms(m Member) (rules []string) {
 	for _, rule := range r.Rules {
 		if m.Earns != "" && rule.Verdict == "fail" && rule.ID != m.Breaks {
@@ -139,6 +151,8 @@ func (r trial) objections(m Member, sides []string, whole bool) (all []string) {
 	}
 	if got := r.verdict(m.Breaks); m.Breaks != "" && got != "fail" {
 		object("%s is %s, wanted fail", m.Breaks, got)
+	} else if m.Breaks != "" && !r.caughtOnAnySeed(m.Breaks) {
+		object("only a generative scenario failed %s, so another seed may pass it", m.Breaks)
 	}
 	// A filter alone can leave a rule unverified, so a scenario that ran must have fallen short too.
 	if got := r.verdict(m.Spoils); m.Spoils != "" && (got == "pass" || !slices.ContainsFunc(r.Scenarios, result.short)) {
