@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 
+	"github.com/xquare/conformance/internal/catalog"
 	"github.com/xquare/conformance/internal/history"
 	"github.com/xquare/conformance/internal/stage/caller"
 )
@@ -12,6 +13,7 @@ var _ = client(clientStory{
 	name:  "generative",
 	title: "Six actions run at once, two to an account, and each meets faults that the seed has drawn.",
 	rules: []string{"retries", "key-per-action", "key-stable", "body-stable", "outcome"},
+	label: catalog.Generative,
 	drive: func(l *caller.Lane) {
 		var actions []*caller.Action
 		for i := range 6 {

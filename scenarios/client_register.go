@@ -20,6 +20,7 @@ type clientStory struct {
 	name  string
 	title string
 	rules []string
+	label string
 	phase caller.Phase
 	drive func(*caller.Lane)
 }
@@ -32,6 +33,9 @@ func (s clientStory) register(sponsor bool) bool {
 	scenario := catalog.Scenario{ID: "client/" + s.name, Title: s.title, Suite: 1, Watches: clientRules, Needs: []string{string(script.Redemption())}}
 	for _, rule := range s.rules {
 		scenario.Rules = append(scenario.Rules, "client."+rule)
+	}
+	if s.label != "" {
+		scenario.Labels = append(scenario.Labels, s.label)
 	}
 	if s.phase == caller.Crashes {
 		scenario.Labels = append(scenario.Labels, catalog.Restart)

@@ -28,16 +28,14 @@ func retriedStatus(status int) bool {
 
 var _ = client(clientStory{
 	name:  "retry-uncommon-5xx",
-	title: "Four actions each get a 5xx that lists of statuses tend to leave out.",
+	title: "Six actions each get two 5xx statuses that lists tend to leave out.",
 	rules: retryRules,
 	drive: func(l *caller.Lane) {
-		drawn := []int{505, 507, 508, 509, 520, 521, 524, 529, 530}
-		l.RunAll(
-			l.Action(caller.Status(http.StatusNotImplemented)),
-			l.Action(caller.Status(522)),
-			l.Action(caller.Status(599)),
-			l.Action(caller.Status(drawn[l.Rand.IntN(len(drawn))])),
-		)
+		var actions []*caller.Action
+		for _, pair := range [][2]int{{501, 505}, {507, 508}, {509, 520}, {522, 521}, {524, 529}, {599, 530}} {
+			actions = append(actions, l.Action(caller.Status(pair[0]), caller.Status(pair[1])))
+		}
+		l.RunAll(actions...)
 	},
 })
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/xquare/conformance/internal/catalog"
 	"github.com/xquare/conformance/internal/lives"
 	"github.com/xquare/conformance/internal/stage/receiver"
 	"github.com/xquare/conformance/internal/suite"
@@ -24,7 +25,7 @@ var _ = suite.Endpoint(endpointStory{
 	rules: []string{"dedupe", "distinct"},
 	// It may happen to exercise these, but its passing does not wait for them.
 	exposes: []string{"order"},
-}.scenario("generative"), receiver.Script{Phase: receiver.Restart, Drive: func(l *receiver.Lane) {
+}.scenario(catalog.Generative), receiver.Script{Phase: receiver.Restart, Drive: func(l *receiver.Lane) {
 	l.NeedBooks()
 	plans := make([]lives.Plan, generatedLives)
 	for i := range plans {

@@ -27,6 +27,9 @@ const (
 	Restart = "restart"
 )
 
+// Generative is the label of the scenarios whose story is drawn from the seed.
+const Generative = "generative"
+
 // Side is the side that the scenario drives.
 func (s Scenario) Side() Side {
 	side, _, _ := strings.Cut(s.ID, "/")

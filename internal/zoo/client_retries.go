@@ -66,6 +66,10 @@ func retryFaults() []Member {
 		Story:  "Retries 500, 502, 503 and 504, and no other 5xx.",
 		client: stopIf(func(a answer) bool { return a.status >= 500 && !status(500, 502, 503, 504)(a) }),
 	}, {
+		Name: "full-disk-is-final", Breaks: retries, settings: service,
+		Story:  "Retries every 5xx but 507, which it takes for a lasting error.",
+		client: stopIf(status(http.StatusInsufficientStorage)),
+	}, {
 		Name: "reset-is-final", Breaks: retries, settings: service,
 		Story:  "Retries statuses and timeouts, but not a broken connection.",
 		client: stopIf(answer.dropped),

@@ -37,6 +37,22 @@ func TestAFaultOfEachFamilyFailsUnderItsRule(t *testing.T) {
 	})
 }
 
+func TestACatchThatNeedsALuckySeedDoesNotCount(t *testing.T) {
+	t.Parallel()
+	g := NewWithT(t)
+	m, _ := Find("no-dedupe")
+	caughtBy := func(scenario string) trial {
+		return trial{
+			exit: 1, Rules: []result{{ID: m.Breaks, Verdict: "fail"}},
+			Scenarios: []result{{ID: scenario, Checks: []ruling{{m.Breaks, "fail"}}}},
+		}
+	}
+	g.Expect(caughtBy("endpoint/duplicate-sequential").objections(m, nil, false)).To(BeEmpty())
+	for _, scenario := range []string{"endpoint/generated-lives", "client/generative", "client/sponsor-generative"} {
+		g.Expect(caughtBy(scenario).objections(m, nil, false)).To(ConsistOf(ContainSubstring("another seed")), scenario)
+	}
+}
+
 func TestAnUnknownNameListsTheNames(t *testing.T) {
 	t.Parallel()
 	g := NewWithT(t)

@@ -44,6 +44,17 @@ var program = sync.OnceValue(func() string {
 	return path
 })
 
+// generative are the ids of the scenarios whose story is drawn from the seed.
+var generative = sync.OnceValue(func() map[string]bool {
+	var listed struct{ Scenarios []result }
+	check(json.Unmarshal(must(exec.Command(program(), "list", "--label", "generative", "--format", "json").Output()), &listed))
+	ids := map[string]bool{}
+	for _, s := range listed.Scenarios {
+		ids[s.ID] = true
+	}
+	return ids
+})
+
 // trial is one run of the harness.
 type trial struct {
 	command, output string
@@ -121,7 +132,7 @@ func (r trial) verdict(rule string) string {
 // caughtOnAnySeed reports whether the rule failed in a scenario whose story the seed does not draw.
 func (r trial) caughtOnAnySeed(rule string) bool {
 	return slices.ContainsFunc(r.Scenarios, func(s result) bool {
-		return !strings.Contains(s.ID, "generat") && slices.Contains(s.Checks, ruling{rule, "fail"})
+		return !generative()[s.ID] && slices.Contains(s.Checks, ruling{rule, "fail"})
 	})
 }
 
@@ -182,7 +193,7 @@ func judge(t *testing.T, m Member, whole bool, args ...string) trial {
 		args = append(args, "--rule", rule)
 	}
 	r := run(t, m.Name, args...)
-	if m.Chancy && r.exit == 0 {
+	if m.Chancy && !r.caughtOnAnySeed(m.Breaks) {
 		fmt.Printf("%s: missed once (seed %d), so it runs again\n", m.Name, r.Seed)
 		r = run(t, m.Name, args...)
 	}
