@@ -139,6 +139,10 @@ func orderFaults() []Member {
 			})(r)
 		},
 	}, {
+		Name: "oldest-wins", Breaks: rule,
+		Story:    "Compares times the wrong way round, so voucher.issued beats every later status.",
+		endpoint: statusWhen(func(a *account, e event) bool { return a.Status == "" || e.CreatedAt.Before(a.AsOf) }),
+	}, {
 		Name: "one-watermark", Breaks: rule,
 		Story: "Keeps one newest time for all vouchers, and ignores any older change of status.",
 		endpoint: func(r *receiver) {

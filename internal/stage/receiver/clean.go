@@ -35,21 +35,27 @@ func (l *Lane) lookAgain(p probe) bool {
 func (l *Lane) probe() probe { return l.probeWith((*Subject).Change, l.side.issuedLast.Load()) }
 
 func (l *Lane) probeWith(raise func(*Subject) *Delivery, issuedLast bool) probe {
+	p, raised := l.newProbe(raise)
+	if issuedLast {
+		l.Deliver(raised, p.Issued)
+	} else {
+		l.Deliver(p.Issued, raised)
+	}
+	return p
+}
+
+// newProbe raises an event of a fresh voucher, and delivers nothing yet.
+func (l *Lane) newProbe(raise func(*Subject) *Delivery) (probe, *Delivery) {
 	v := l.Voucher(Spec{})
 	v.unjudged = true
-	order := []*Delivery{v.Issued, raise(v)}
-	if issuedLast {
-		slices.Reverse(order)
-	}
-	p := probe{Subject: v}
+	p, raised := probe{Subject: v}, raise(v)
 	if len(l.side.keeps) > 0 {
 		seen, err := l.side.look(l.Context(), v)
 		l.must(err)
 		v.record(nil)
 		p.before = seen.Books
 	}
-	l.Deliver(order...)
-	return p
+	return p, raised
 }
 
 // cleanResult is what came of the clean events that open a run.
@@ -90,7 +96,11 @@ func (l *Lane) proveObserve() {
 		if len(movers) == 0 {
 			continue
 		}
-		if !slices.ContainsFunc(movers, func(raise func(*Subject) *Delivery) bool { return l.proves(field, raise) }) {
+		moved := slices.ContainsFunc(movers, func(raise func(*Subject) *Delivery) bool { return l.proves(field, raise) })
+		if !moved && field == books.Status {
+			moved = l.provesStatusAlone(movers[0])
+		}
+		if !moved {
 			l.unproven(field)
 		}
 		proven++
@@ -132,27 +142,42 @@ func (l *Lane) movers(field string) (movers []func(*Subject) *Delivery) {
 func (l *Lane) proves(field string, raise func(*Subject) *Delivery) bool {
 	s := l.side
 	for _, issuedLast := range []bool{s.issuedLast.Load(), !s.issuedLast.Load()} {
-		p := l.probeWith(raise, issuedLast)
-		moved := func() bool {
-			now := p.lastSight().Books
-			return map[string]bool{
-				books.Redeemed: now.Redeemed != p.before.Redeemed,
-				books.Effects:  now.Effects != p.before.Effects,
-				books.Status:   now.Status != p.before.Status && now.Status == string(p.status),
-			}[field]
-		}
-		quiet := s.config.Settle + s.grace()
-		if p.refused {
-			quiet = 0
-		}
-		l.must(s.follow(l.Context(), p.Subject, quiet, moved))
-		p.record(nil)
-		if moved() {
+		if l.shows(l.probeWith(raise, issuedLast), field) {
 			s.issuedLast.Store(issuedLast)
 			return true
 		}
 	}
 	return false
+}
+
+// provesStatusAlone holds voucher.issued back until the books are read. That event writes the status
+// too, so a vendor that takes it for the newer one hides a sound hook in either order.
+func (l *Lane) provesStatusAlone(raise func(*Subject) *Delivery) bool {
+	p, raised := l.newProbe(raise)
+	l.Offer(raised)
+	shown := l.shows(p, books.Status)
+	l.Deliver(p.Issued)
+	l.Finish()
+	return shown
+}
+
+// shows waits for the field to move as the probe's event should move it.
+func (l *Lane) shows(p probe, field string) bool {
+	moved := func() bool {
+		now := p.lastSight().Books
+		return map[string]bool{
+			books.Redeemed: now.Redeemed != p.before.Redeemed,
+			books.Effects:  now.Effects != p.before.Effects,
+			books.Status:   now.Status != p.before.Status && now.Status == string(p.status),
+		}[field]
+	}
+	quiet := l.side.config.Settle + l.side.grace()
+	if p.refused {
+		quiet = 0
+	}
+	l.must(l.side.follow(l.Context(), p.Subject, quiet, moved))
+	p.record(nil)
+	return moved()
 }
 
 // unproven ends the run, or at least its use, for a field that no clean event moved.
