@@ -27,6 +27,7 @@ func TestInABrowser(t *testing.T) {
 		"data and faults reach the API":            dataAndFaults,
 		"text stays text":                          textStaysText,
 		"a full journal is shown a page at a time": fullJournal,
+		"the marked tab is the page that is shown": slowPage,
 		"another site's page is kept out":          anotherSite,
 	} {
 		t.Run(name, func(t *testing.T) { story(newTab(t, browser, "")) })
@@ -175,6 +176,21 @@ func textStaysText(p *tab) {
 		p.sees("main", markup)
 		p.counts("main :is(img, script)", 0)
 		p.until(`performance.getEntriesByType("resource").every(r => r.name.startsWith(location.origin + "/_mock/"))`)
+	}
+}
+
+func slowPage(p *tab) {
+	p.open("#/default/requests")
+	p.click("button", "3600×")
+	p.sees(".reading", "ahead")
+	p.until(`window.fetch = () => new Promise(() => {})`)
+	p.click("nav a", "Data")
+	// The running clock redraws the page, whose successor never loads.
+	p.until(`location.hash.endsWith("data") && (window.before = document.querySelector(".reading").textContent)`)
+	p.until(`document.querySelector(".reading").textContent !== window.before`)
+	p.sees(".empty", "No requests yet")
+	if tab := browsertest.Get(p.t, p.ctx, chromedp.Evaluate[string](`document.querySelector("nav [aria-current]").textContent`)); tab != "Requests" {
+		p.t.Errorf("%q is marked above the requests", tab)
 	}
 }
 

@@ -53,7 +53,7 @@ async function read() {
   const [body, clock] = await Promise.all([(pages.get(page) ?? connections)({ api, params, info, summary, chaos }), api.get("/clock")]);
   /** @param {number} now */
   const view = (now) => [
-    header({ api, spaces: spaces.data, summary, paused, togglePause }),
+    header({ api, shownPage: page, spaces: spaces.data, summary, paused, togglePause }),
     clockBar(api, clock, now, chaos),
     h("main", { key: `${space}/${page}` }, body(now)),
   ];

@@ -19,10 +19,13 @@ async function switchTheme() {
   localStorage.setItem("theme", root.dataset.theme);
 }
 
-/** @param {{api: SpaceAPI, spaces: Space[], summary: Summary, paused: boolean, togglePause: () => void}} state */
-export function header({ api, spaces, summary, paused, togglePause }) {
+/**
+ * The marked tab is the page that is shown. The address is ahead of it while the next one loads.
+ * @param {{api: SpaceAPI, shownPage: string, spaces: Space[], summary: Summary, paused: boolean, togglePause: () => void}} state
+ */
+export function header({ api, shownPage, spaces, summary, paused, togglePause }) {
   /** @type {(page: string, name: string, count?: number, tone?: string, what?: string) => import("../dom.js").View} */
-  const tab = (page, name, count, tone, what) => h("a", { href: link(page), "aria-current": route().page === page && "page" },
+  const tab = (page, name, count, tone, what) => h("a", { href: link(page), "aria-current": shownPage === page && "page" },
     name, Boolean(count) && h("span.count", { class: tone, title: `${count} ${what}` }, Number(count) > 999 ? "999+" : count));
   return h("header.top", null,
     h("a.brand", { href: link("connections") }, h("img", { src: "icon.svg", alt: "" }), "xqmock"),
