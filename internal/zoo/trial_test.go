@@ -193,7 +193,9 @@ func judge(t *testing.T, m Member, whole bool, args ...string) trial {
 		args = append(args, "--rule", rule)
 	}
 	r := run(t, m.Name, args...)
-	if m.Chancy && !r.caughtOnAnySeed(m.Breaks) {
+	// Only a miss is excused, never a run that broke or failed under another rule.
+	missed := r.exit == 0 || r.exit == 1 && r.verdict(m.Breaks) == "fail" && !r.caughtOnAnySeed(m.Breaks)
+	if m.Chancy && missed {
 		fmt.Printf("%s: missed once (seed %d), so it runs again\n", m.Name, r.Seed)
 		r = run(t, m.Name, args...)
 	}
