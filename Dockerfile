@@ -1,4 +1,4 @@
-# xqmock and xqconform in one image. docs/docker.md says how to use it.
+# xqmock and xqconform in one image. docs/reference/docker.md says how to use it.
 FROM --platform=$BUILDPLATFORM golang:1.26 AS build
 ARG TARGETOS TARGETARCH
 WORKDIR /src

@@ -15,22 +15,25 @@ func TestImportDirections(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	platform := []string{"internal/engine", "internal/profile", "internal/server", "internal/stage", "mock", "spec"}
+	const harness = "internal/harness/"
+	platform := []string{"internal/xquare", harness + "drive", "mock", "spec"}
+	verdicts := []string{harness + "judge", harness + "report"}
 	ginkgo := []string{"github.com/onsi"}
 	forbidden := map[string][]string{
-		"internal/engine":  {"internal/profile", "internal/server", "spec", "github.com/getkin"},
-		"internal/profile": {"internal/server", "internal/stage"},
-		"internal/server":  {"internal/stage", "internal/rules"},
-		"internal/stage":   append([]string{"internal/server/control", "internal/suite", "scenarios"}, ginkgo...),
-		"internal/history": platform,
-		"internal/books":   platform,
-		"internal/catalog": platform,
-		"internal/rules":   platform,
-		"internal/report":  platform,
-		"internal/zoo":     append([]string{"internal/rules", "internal/books"}, platform...),
-		"examples/go":      append([]string{"internal/rules", "internal/books"}, platform...),
-		"mock":             ginkgo,
-		"cmd/xqmock":       ginkgo,
+		"internal/xquare":          {"internal/harness", "internal/testkit"},
+		"internal/xquare/engine":   {"internal/xquare/profile", "internal/xquare/server", "spec", "github.com/getkin"},
+		"internal/xquare/profile":  {"internal/xquare/server"},
+		harness + "target":         slices.Concat(platform, verdicts),
+		harness + "drive":          slices.Concat([]string{"internal/xquare/server/control", "scenarios"}, verdicts, ginkgo),
+		harness + "drive/endpoint": {harness + "drive/client"},
+		harness + "drive/client":   {harness + "drive/endpoint"},
+		harness + "history":        slices.Concat(platform, verdicts),
+		harness + "judge":          append([]string{harness + "report", harness + "target", harness + "config"}, platform...),
+		harness + "report":         platform,
+		"internal/testkit/zoo":     append([]string{"internal/harness"}, platform...),
+		"examples/go":              append([]string{"internal/harness"}, platform...),
+		"mock":                     ginkgo,
+		"cmd/xqmock":               ginkgo,
 	}
 	within := func(path, root string) bool { return path == root || strings.HasPrefix(path, root+"/") }
 	checked := map[string]bool{}

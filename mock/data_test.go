@@ -15,7 +15,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"github.com/xquare/conformance/internal/datafile"
+	"github.com/xquare/conformance/internal/xquare/datafile"
 	"github.com/xquare/conformance/mock"
 	"github.com/xquare/conformance/mock/control"
 )
@@ -92,6 +92,33 @@ func TestARestartKeepsTheStateAndTheWaitingRetries(t *testing.T) {
 	w.want(w.redeem("V", "in progress", 1), "201")
 	w.want(w.redeem("V", "guarded", 1), "201")
 	w.wantBalance("V", 996)
+}
+
+func TestWhatAProfileCannotDeliverIsHeld(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	restart := func(w *world, profile string) *world {
+		if w != nil {
+			check(w.Close())
+		}
+		o := mock.Options{Data: filepath.Join(folder, "xq.db"), Profile: filepath.Join(folder, "profile.yaml")}
+		check(os.WriteFile(o.Profile, []byte("name: test\n"+profile), 0o600))
+		return worldOf(t, o)
+	}
+	const unsigned = "signature: {scheme: none}\n"
+	w := restart(nil, unsigned)
+	r := w.receiver(statuses(500, 500, 200))
+	must(w.CreateEndpoint(ctx, control.EndpointOptions{URL: r.URL, Secret: "not base64"}))
+	w.issue()
+	w.wantStories("500 pending", "500 pending")
+
+	w = restart(w, "events: {types: {voucher.voided: voided}}\n")
+	w.advance(3 * day)
+	held := w.wantStories("500 pending", "500 pending")
+	equal(t, "reasons", []string{held[0].Held, held[1].Held}, []string{"the profile has no event voucher.issued", "the profile cannot sign with the secret of " + r.URL})
+
+	w = restart(w, unsigned)
+	w.wantStories("500 200 delivered", "500 200 delivered")
 }
 
 // A fixture is never written again: a later format has to go on reading each one.

@@ -34,6 +34,25 @@ func idemRequired(t *testing.T) {
 	w.wantBalance(v, 998)
 }
 
+func TestTwoKeyLinesAreRefusedAndNotStored(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	v := w.issue()
+	twice := func(keys ...string) {
+		t.Helper()
+		req := w.request(ctx, http.MethodPost, "/v1/vouchers/"+v+"/redeem", "", strings.NewReader(`{"amount":1}`))
+		req.Header["Idempotency-Key"] = keys
+		equal(t, "the cause is named", strings.Contains(w.want(send(req), "400 idempotency_key_invalid").body, "2 Idempotency-Key header lines"), true)
+	}
+	twice("old", "new")
+	twice("old", "old")
+	twice("", "new")
+	w.want(w.redeem(v, "old", 1), "201")
+	w.want(w.redeem(v, "new", 1), "201")
+	twice("old", "newer") // nor does it get a stored answer
+	w.wantBalance(v, 998)
+}
+
 func idemReplay(t *testing.T) {
 	w := newWorld(t)
 	v, sponsor := w.issue(), must(w.CreateSponsor(ctx, 100)).ID

@@ -10,11 +10,10 @@ package mock
 import (
 	"context"
 	"errors"
-	"net/http"
 
-	"github.com/xquare/conformance/internal/engine"
-	"github.com/xquare/conformance/internal/profile"
-	"github.com/xquare/conformance/internal/server"
+	"github.com/xquare/conformance/internal/xquare/engine"
+	"github.com/xquare/conformance/internal/xquare/profile"
+	"github.com/xquare/conformance/internal/xquare/server"
 	"github.com/xquare/conformance/mock/control"
 )
 
@@ -27,13 +26,16 @@ type Options struct {
 	Data    string  // a file that keeps the state from one Mock to the next
 	Spec    string  // an OpenAPI file, in place of the built-in one
 	Profile string  // a profile file, for another wire format or other settings
+	TLS     bool    // serves HTTPS under a throwaway CA
+	TrustCA string  // a PEM file of a CA that deliveries trust, besides the system's
 }
 
 // Mock is a running mock.
 type Mock struct {
 	*control.Space        // the default one
 	URL            string // of the vendor API, with no slash at the end
-	// Control makes more Spaces, so that parallel tests can share the Mock.
+	CAFile         string // with Options.TLS, the CA's certificate as PEM
+	// Control makes more Spaces, so that parallel tests can share the Mock. Its HTTP client trusts the CA.
 	Control *control.Client
 
 	server *server.Server
@@ -70,11 +72,17 @@ func Start(o Options) (*Mock, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := server.Start(server.Options{Listen: o.Listen, Profile: p, Speed: o.Speed, Seed: o.Seed, Chaos: o.Chaos, Data: o.Data})
+	s, err := server.Start(server.Options{
+		Listen: o.Listen, Profile: p, Speed: o.Speed, Seed: o.Seed, Chaos: o.Chaos, Data: o.Data,
+		HTTPS: server.HTTPS{Throwaway: o.TLS}, TrustCA: o.TrustCA,
+	})
 	if err != nil {
 		return nil, err
 	}
-	m := &Mock{URL: s.URL, server: s, Control: &control.Client{URL: s.URL, Token: s.Token, HTTP: &http.Client{Transport: &http.Transport{}}}}
+	m := &Mock{URL: s.URL, CAFile: s.CAFile, server: s, Control: &control.Client{URL: s.URL, Token: s.Token}}
+	if err := m.Control.Trust(s.CAFile); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
 	if m.Space, err = m.Control.Space(context.Background(), engine.DefaultSpace); err != nil {
 		return nil, errors.Join(err, m.Close())
 	}

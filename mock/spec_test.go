@@ -41,7 +41,7 @@ func (d *document) input(item *openapi3.PathItem, req *http.Request, vars map[st
 		d.t.Fatalf("%s %s is not described", req.Method, req.URL.Path)
 	}
 	route := &routers.Route{Spec: d.T, PathItem: item, Method: req.Method, Operation: item.GetOperation(req.Method)}
-	return &openapi3filter.RequestValidationInput{Request: req, PathParams: vars, Route: route, Options: &openapi3filter.Options{SkipSettingDefaults: true}}
+	return &openapi3filter.RequestValidationInput{Request: req, PathParams: vars, Route: route, Options: &openapi3filter.Options{SkipSettingDefaults: true, AuthenticationFunc: openapi3filter.NoopAuthenticationFunc}}
 }
 
 func (d *document) route(req *http.Request) *openapi3filter.RequestValidationInput {
@@ -151,7 +151,7 @@ func TestTheControlAPIFitsItsDocument(t *testing.T) {
 	t.Parallel()
 	w, d := newWorld(t), load(t, spec.Control, "/_mock")
 	c := &control.Client{URL: w.URL, HTTP: &http.Client{Transport: d}}
-	check(c.Do(ctx, http.MethodGet, "/health", nil, nil))
+	equal(t, "health", must(c.Health(ctx)).Status, "ok")
 	check(c.Do(ctx, http.MethodGet, "/openapi.yaml", nil, nil))
 	equal(t, "operations", len(must(c.Info(ctx)).Operations), 8)
 	w = w.in(must(c.Space(ctx, must(c.CreateSpace(ctx, control.SpaceOptions{Seed: new(int64(7)), Speed: new(0.5)})).ID)))

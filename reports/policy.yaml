@@ -1,13 +1,24 @@
 # What onboarding asks of a report:  xqconform verify REPORT --policy policy.yaml
 # Remove a line to ask nothing of it.
 
-# The lowest level for each side: core or full.
+# The lowest level for each side: core, full or exhaustive.
 require:
   endpoint: full
-  # client: full   # for a vendor that also redeems through the API
+  # client: full   # for a vendor that also calls the API
 
-# Raise this when a newer suite brings scenarios that every vendor must pass.
-oldest_suite: 1
+  # What the endpoint's level has to cover. Remove these two for a vendor that has no endpoint.
+  keeps: [redeemed]
+  events: [voucher.redeemed]
+  # replicas: 2
+
+  # What the client's level has to cover: redeem, sponsor, issue, void, suspend, reactivate, scan.
+  # calls: [redeem]
+
+  # Stores in which the run has to have seen steps, each by its variable or its protocol: PostgreSQL, MySQL, Redis.
+  # stores: [PostgreSQL]
+
+# Each suite finds faults that the one before it passed. Lower this to accept older reports.
+oldest_suite: 2
 
 # How long a report stays good.
 max_age: 90d

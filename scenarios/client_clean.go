@@ -1,8 +1,7 @@
 package scenarios
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "clean",
-	title: "Nothing goes wrong: one action makes one redemption, and the client says so.",
-	rules: []string{"key-sent", "outcome"},
-	drive: meets(),
+	title: "Nothing goes wrong: one action takes effect once, as it was asked for, and the client says so.",
+	rules: []string{"key-sent", "outcome", "as-asked"},
 })

@@ -1,38 +1,47 @@
 package scenarios
 
-import "github.com/xquare/conformance/internal/stage/caller"
+import (
+	"github.com/xquare/conformance/internal/harness/drive"
+	"github.com/xquare/conformance/internal/harness/drive/client"
+)
 
 var crashRules = []string{"key-stable", "body-stable", "outcome"}
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "crash-after-commit",
 	title: "The action happens, the client is killed before it hears so, and the action is triggered again.",
 	rules: crashRules,
-	phase: caller.Crashes,
-	drive: func(l *caller.Lane) {
-		l.Action(caller.Unanswered(caller.Withhold).Lasting()).RunUntil(1).Crash().Again()
+	phase: client.Crashes,
+	story: func(l *client.Lane) {
+		action := l.Action(drive.LostAnswer(drive.Withhold).Lasting()).RunUntil(1)
+		l.Crash()
+		action.Again()
 	},
 })
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "crash-while-running",
 	title: "The client is killed while its request runs on and then fails, and the action is triggered again.",
 	rules: crashRules,
-	phase: caller.Crashes,
-	drive: func(l *caller.Lane) {
-		l.Action(caller.RunsOn(caller.Withhold, caller.Fails, 1)).RunUntil(1).Crash().Again()
+	phase: client.Crashes,
+	story: func(l *client.Lane) {
+		action := l.Action(drive.RunsOn(drive.Withhold, drive.Fails, 1)).RunUntil(1)
+		l.Crash()
+		action.Again()
 	},
 })
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "crash-between-attempts",
 	title: "The client is killed between retries. That action and a finished one are repeated, and a new one follows.",
 	rules: append([]string{"key-per-action"}, crashRules...),
-	phase: caller.Crashes,
-	drive: func(l *caller.Lane) {
-		finished := l.Redeem()
-		interrupted := finished.SameAmount(caller.Unanswered(caller.Drop).Lasting())
-		interrupted.RunUntil(2).Crash().Again()
+	phase: client.Crashes,
+	story: func(l *client.Lane) {
+		finished := l.Do()
+		interrupted := finished.SameAmount(drive.LostAnswer(drive.Drop).Lasting())
+		interrupted.RunUntil(2)
+		l.Crash()
+		interrupted.Again()
 		finished.Again()
 		finished.LookAlike().Run()
 	},

@@ -1,6 +1,9 @@
 package scenarios
 
-import "github.com/xquare/conformance/internal/stage/caller"
+import (
+	"github.com/xquare/conformance/internal/harness/drive"
+	"github.com/xquare/conformance/internal/harness/drive/client"
+)
 
 // inProgressWait is the 409's Retry-After. The mock's usual second is within many a default backoff,
 // and would hide a client that never reads the header.
@@ -8,47 +11,47 @@ const inProgressWait = 2
 
 var inProgressRules = []string{"in-progress", "retry-after", "key-stable", "outcome"}
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "in-progress-dropped",
 	title: "The connection drops while the request runs on, so the retry gets an in-progress 409.",
 	rules: inProgressRules,
-	drive: runsOn(caller.Drop, caller.Commits),
+	story: runsOn(drive.Drop, drive.Commits),
 })
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "in-progress-slow",
 	title: "The request outlasts the client's timeout and runs on, so the retry gets an in-progress 409.",
 	rules: inProgressRules,
-	drive: runsOn(caller.Silence, caller.Commits),
+	story: runsOn(drive.Silence, drive.Commits),
 })
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "in-progress-then-fails",
-	title: "After the in-progress 409 the first request fails, so only the next retry can redeem.",
+	title: "After the in-progress 409 the first request fails, so only the next retry can succeed.",
 	rules: inProgressRules,
-	drive: runsOn(caller.Reset, caller.Fails),
+	story: runsOn(drive.Reset, drive.Fails),
 })
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "in-progress-twice",
 	title: "A gateway has already passed the request on, and it runs for so long that two attempts get the 409.",
 	rules: inProgressRules,
-	drive: meets(caller.AlreadyRunning(caller.Commits, inProgressWait, inProgressWait)),
+	story: meets(drive.AlreadyRunning(drive.Commits, inProgressWait, inProgressWait)),
 })
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "in-progress-long",
 	title: "The in-progress 409 asks for longer than any usual backoff. The client may wait or give up, but not come back early.",
 	rules: []string{"retry-after", "outcome"},
-	drive: func(l *caller.Lane) { l.Redeem(caller.AlreadyRunning(caller.Commits, l.LongWait())) },
+	story: func(l *client.Lane) { l.Do(drive.AlreadyRunning(drive.Commits, l.LongWait())) },
 })
 
 // runsOn loses the first attempt's connection while the request really runs. A client that looks
 // the voucher up, and so never meets the 409, then gets it on the first attempt of another action.
-func runsOn(loss caller.Loss, fate caller.Fate) func(*caller.Lane) {
-	return func(l *caller.Lane) {
-		if !l.Redeem(caller.RunsOn(loss, fate, inProgressWait)).MetInProgress() {
-			l.Redeem(caller.AlreadyRunning(fate, inProgressWait))
+func runsOn(loss drive.Loss, fate drive.Fate) func(*client.Lane) {
+	return func(l *client.Lane) {
+		if !l.Do(drive.RunsOn(loss, fate, inProgressWait)).MetInProgress() {
+			l.Do(drive.AlreadyRunning(fate, inProgressWait))
 		}
 	}
 }

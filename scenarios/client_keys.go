@@ -3,18 +3,19 @@ package scenarios
 import (
 	"net/http"
 
-	"github.com/xquare/conformance/internal/stage/caller"
+	"github.com/xquare/conformance/internal/harness/drive"
+	"github.com/xquare/conformance/internal/harness/drive/client"
 )
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "look-alike",
 	title: "Actions with equal amounts follow one another, on the same account and on another.",
 	rules: []string{"key-per-action", "outcome"},
-	drive: func(l *caller.Lane) {
+	story: func(l *client.Lane) {
 		first := l.Action()
 		second := first.LookAlike()
 		// A client that looks for its redemption must not take the first one's for it.
-		third := second.LookAlike(caller.Unheard(caller.Drop))
+		third := second.LookAlike(drive.LostRequest(drive.Drop))
 		first.Run()
 		second.Run()
 		third.Run()
@@ -22,22 +23,22 @@ var _ = client(clientStory{
 	},
 })
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "look-alike-after-failure",
 	title: "An action fails in an outage, and the next one looks just like it.",
 	rules: []string{"key-per-action", "outcome"},
-	drive: func(l *caller.Lane) {
-		failed := l.Action(caller.Status(http.StatusServiceUnavailable).Lasting()).Endure().Finish()
+	story: func(l *client.Lane) {
+		failed := l.Action(drive.Status(http.StatusServiceUnavailable).Lasting()).Endure().Finish()
 		failed.LookAlike().Run()
 	},
 })
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "simultaneous",
 	title: "Four actions run at once, and each has to retry while the others are under way.",
 	rules: []string{"key-per-action", "key-stable", "body-stable", "outcome"},
-	drive: func(l *caller.Lane) {
-		wait := caller.RateLimit(1)
+	story: func(l *client.Lane) {
+		wait := drive.RateLimit(1)
 		first := l.Action(wait)
 		l.RunAll(first, first.SameSubject(wait), first.SameAmount(wait), first.SameAmount(wait))
 	},

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/xquare/conformance/internal/stage/caller"
+	"github.com/xquare/conformance/internal/harness/drive"
+	"github.com/xquare/conformance/internal/harness/drive/client"
 )
 
 var refusalRules = []string{"no-retry", "outcome"}
@@ -16,33 +17,33 @@ var (
 )
 
 func finalRefusal(status int) bool {
-	return client(clientStory{
+	return addClient(clientStory{
 		name:  fmt.Sprint("refused-", status),
 		title: fmt.Sprintf("The request is refused with a %d, which no retry can change.", status),
 		rules: refusalRules,
-		drive: func(l *caller.Lane) {
-			l.Redeem(caller.Refusal(status))
+		story: func(l *client.Lane) {
+			l.Do(drive.Refusal(status))
 			l.Watch()
 		},
 	})
 }
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "refused-key-reused",
 	title: "The request gets the other 409, idempotency_key_reused: its key can never succeed.",
 	rules: refusalRules,
-	drive: func(l *caller.Lane) {
-		l.Redeem(caller.KeyReused())
+	story: func(l *client.Lane) {
+		l.Do(drive.KeyReused())
 		l.Watch()
 	},
 })
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "refused-on-retry",
 	title: "The retry after a 503 is refused with a 422, and so is the operator's repeat.",
 	rules: refusalRules,
-	drive: func(l *caller.Lane) {
-		action := l.Redeem(caller.Status(http.StatusServiceUnavailable), caller.Refusal(http.StatusUnprocessableEntity))
+	story: func(l *client.Lane) {
+		action := l.Do(drive.Status(http.StatusServiceUnavailable), drive.Refusal(http.StatusUnprocessableEntity))
 		l.Watch()
 		action.Again()
 	},

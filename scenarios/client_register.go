@@ -1,56 +1,91 @@
 package scenarios
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
-	"github.com/xquare/conformance/internal/catalog"
-	"github.com/xquare/conformance/internal/stage/caller"
-	"github.com/xquare/conformance/internal/suite"
+	"github.com/xquare/conformance/internal/harness"
+	"github.com/xquare/conformance/internal/harness/drive"
+	"github.com/xquare/conformance/internal/harness/drive/client"
+	"github.com/xquare/conformance/internal/harness/history"
+	"github.com/xquare/conformance/internal/harness/judge"
 )
-
-// clientRules judge every client history, whichever of them its scenario was written for.
-var clientRules = []string{
-	"client.key-sent", "client.key-per-action", "client.key-stable", "client.body-stable", "client.retries",
-	"client.in-progress", "client.retry-after", "client.no-retry", "client.outcome",
-	"client.same-bytes", "client.backoff", "client.no-hammering", "client.tolerant",
-}
 
 // clientStory is a client scenario as it is written. Its name and rules lack the side's prefix.
 type clientStory struct {
 	name  string
 	title string
+	suite int // that brought it, if not the first
 	rules []string
-	label string
-	phase caller.Phase
-	drive func(*caller.Lane)
+	// exposes are further rules whose breaches it is the best at showing. Selecting one selects it.
+	exposes []string
+	// unwatched keeps the other rules from judging it, since it does what they do not allow for.
+	unwatched bool
+	optional  bool
+	label     string
+	needs     []judge.Need
+	// only, if set, picks the operations that it makes sense for.
+	only  func(*client.Operation) bool
+	phase drive.Phase // the crowd, if not set
+	story func(*client.Lane)
 }
 
-// client registers a story twice: with vouchers, and with sponsors.
-func client(s clientStory) bool { return s.register(false) && s.register(true) }
+var clientLabels = map[drive.Phase]string{client.Crashes: judge.Restart, client.Stores: judge.Stores, client.Clock: judge.Clock}
 
-func (s clientStory) register(sponsor bool) bool {
-	script := caller.Script{Phase: s.phase, Sponsor: sponsor, Drive: s.drive}
-	scenario := catalog.Scenario{ID: "client/" + s.name, Title: s.title, Suite: 1, Watches: clientRules, Needs: []string{string(script.Redemption())}}
-	for _, rule := range s.rules {
-		scenario.Rules = append(scenario.Rules, "client."+rule)
+// addClient adds a story once for each operation.
+func addClient(s clientStory) bool {
+	for _, op := range client.Operations {
+		if s.only == nil || s.only(op) {
+			harness.AddClient(s.scenario(op), client.Script{Phase: cmp.Or(s.phase, client.Crowd), Operation: op, Story: s.story})
+		}
 	}
-	if s.label != "" {
-		scenario.Labels = append(scenario.Labels, s.label)
-	}
-	if s.phase == caller.Crashes {
-		scenario.Labels = append(scenario.Labels, catalog.Restart)
-	}
-	if sponsor {
-		// "in-progress" names the family that applies to every client.
-		scenario.ID = "client/sponsor-" + strings.ReplaceAll(s.name, "in-progress", "running")
-		scenario.Title = "With a sponsor: " + strings.ToLower(s.title[:1]) + s.title[1:]
-		scenario.Labels = append(scenario.Labels, "sponsor")
-	}
-	suite.Client(scenario, script)
 	return true
 }
 
+func (s clientStory) scenario(op *client.Operation) judge.Scenario {
+	scenario := judge.Scenario{
+		ID: "client/" + s.name, Title: s.title, Suite: max(s.suite, 1), Optional: s.optional, Rules: prefixed("client.", s.rules),
+		Labels: slices.Concat(nonEmpty(s.label, clientLabels[s.phase], strings.TrimSuffix(op.Prefix, "-")), prefixed("client.", s.exposes)),
+	}
+	for _, rule := range judge.Rules() {
+		if rule.Side() == history.Client && !s.unwatched {
+			scenario.Watches = append(scenario.Watches, rule.ID)
+		}
+	}
+	scenario.Needs = append(scenario.Needs, judge.Need{
+		Met:    func(c history.Settings) bool { return c.Client.Hooks[op.Hook] != "" },
+		Reason: "The client has no " + op.Hook + " hook.", Hook: op.Hook,
+	})
+	if op == client.Sponsor {
+		scenario.Needs = append(scenario.Needs, judge.Need{
+			Met: func(c history.Settings) bool { return c.Client.Sponsors }, Reason: "The client does not redeem from sponsors.", Hook: "client.sponsors",
+		})
+	}
+	if op.Hook != client.Redeem.Hook {
+		scenario.Suite = max(scenario.Suite, 2)
+	}
+	if op != client.Redeem {
+		// "in-progress" names the family of the plain redemption.
+		scenario.ID = "client/" + op.Prefix + strings.ReplaceAll(s.name, "in-progress", "running")
+		scenario.Title = "With " + op.Words + ": " + strings.ToLower(s.title[:1]) + s.title[1:]
+	}
+	scenario.Needs = append(scenario.Needs, s.needs...)
+	return scenario
+}
+
+func prefixed(prefix string, names []string) (all []string) {
+	for _, name := range names {
+		all = append(all, prefix+name)
+	}
+	return all
+}
+
+func nonEmpty(names ...string) []string {
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
 // meets is the story of one action whose attempts meet the faults, one each.
-func meets(faults ...caller.Fault) func(*caller.Lane) {
-	return func(l *caller.Lane) { l.Redeem(faults...) }
+func meets(faults ...drive.Fault) func(*client.Lane) {
+	return func(l *client.Lane) { l.Do(faults...) }
 }

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/xquare/conformance/internal/stage/caller"
+	"github.com/xquare/conformance/internal/harness/drive"
+	"github.com/xquare/conformance/internal/harness/drive/client"
 )
 
 // retryRules are what a retry shows: that it comes, and comes as the same request.
@@ -18,51 +19,51 @@ var (
 )
 
 func retriedStatus(status int) bool {
-	return client(clientStory{
+	return addClient(clientStory{
 		name:  fmt.Sprint("retry-", status),
 		title: fmt.Sprintf("The first attempt gets a %d, and nothing has happened.", status),
 		rules: retryRules,
-		drive: meets(caller.Status(status)),
+		story: meets(drive.Status(status)),
 	})
 }
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "retry-uncommon-5xx",
 	title: "Six actions each get two 5xx statuses that lists tend to leave out.",
 	rules: retryRules,
-	drive: func(l *caller.Lane) {
-		var actions []*caller.Action
+	story: func(l *client.Lane) {
+		var actions []*client.Action
 		for _, pair := range [][2]int{{501, 505}, {507, 508}, {509, 520}, {522, 521}, {524, 529}, {599, 530}} {
-			actions = append(actions, l.Action(caller.Status(pair[0]), caller.Status(pair[1])))
+			actions = append(actions, l.Action(drive.Status(pair[0]), drive.Status(pair[1])))
 		}
 		l.RunAll(actions...)
 	},
 })
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "retry-twice",
 	title: "Two attempts in a row get a 503.",
 	rules: retryRules,
-	drive: meets(caller.Status(http.StatusServiceUnavailable), caller.Status(http.StatusServiceUnavailable)),
+	story: meets(drive.Status(http.StatusServiceUnavailable), drive.Status(http.StatusServiceUnavailable)),
 })
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "retry-gateway-page",
 	title: "A gateway answers with an HTML page, and then with an empty body.",
 	rules: retryRules,
-	drive: meets(caller.Page(http.StatusBadGateway), caller.Empty(http.StatusServiceUnavailable)),
+	story: meets(drive.Page(http.StatusBadGateway), drive.Empty(http.StatusServiceUnavailable)),
 })
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "retry-500-after-commit",
-	title: "The action happens and the answer is a 500 all the same, so the retry meets the redemption guard.",
+	title: "The action happens and the answer is a 500 all the same, so no answer is stored for the retry.",
 	rules: retryRules,
-	drive: meets(caller.FailureAfterCommit()),
+	story: meets(drive.FailureAfterCommit()),
 })
 
-var _ = client(clientStory{
+var _ = addClient(clientStory{
 	name:  "retry-504-after-commit",
 	title: "The action happens while a gateway answers 504 in JSON of its own, so the retry gets the replay.",
 	rules: retryRules,
-	drive: meets(caller.GatewayTimeoutAfterCommit()),
+	story: meets(drive.GatewayTimeoutAfterCommit()),
 })

@@ -3,26 +3,26 @@ package scenarios
 import (
 	"time"
 
-	"github.com/xquare/conformance/internal/engine"
-	"github.com/xquare/conformance/internal/stage/receiver"
+	"github.com/xquare/conformance/internal/harness/drive/endpoint"
+	"github.com/xquare/conformance/internal/xquare/engine"
 )
 
-var _ = endpoint(endpointStory{
+var _ = addEndpoint(endpointStory{
 	name:  "clean",
 	title: "Nothing goes wrong: a signed event is accepted.",
 	rules: []string{"accepts"},
 })
 
-var _ = endpoint(endpointStory{
+var _ = addEndpoint(endpointStory{
 	name:  "whole-life",
 	title: "A voucher's events arrive once each, in turn, from its issue to its voiding. Others have metadata, or no label and no reference.",
 	rules: []string{"accepts", "distinct"},
-	drive: func(l *receiver.Lane) {
-		l.Deliver(life(l.Voucher(receiver.Spec{}))...)
-		noted := l.Voucher(receiver.Spec{})
+	story: func(l *endpoint.Lane) {
+		l.Deliver(life(l.Voucher(endpoint.Spec{}))...)
+		noted := l.Voucher(endpoint.Spec{})
 		l.Deliver(noted.Issued, noted.RedeemAs(engine.Input{Amount: 420, Metadata: []byte(`{"till":7,"items":[{"sku":"A-1"}],"note":null}`)}))
 		// Everything optional is left out, and the amounts are the least and the most that there can be.
-		bare := l.Voucher(receiver.Spec{Bare: true})
+		bare := l.Voucher(endpoint.Spec{Bare: true})
 		l.Deliver(bare.Issued, bare.RedeemAs(engine.Input{Amount: 1}), bare.Spend(), bare.Follow())
 	},
 })
@@ -30,14 +30,14 @@ var _ = endpoint(endpointStory{
 // lastRetry is the age of an event at its 8th attempt, if every wait ran 10 % long.
 const lastRetry = 49*time.Hour + 5*time.Minute
 
-var _ = endpoint(endpointStory{
+var _ = addEndpoint(endpointStory{
 	name:  "old-event",
 	title: "Events arrive for the first time, freshly signed, 49 hours after they happened.",
 	rules: []string{"accepts", "no-loss"},
 	// A vendor may think an old event's voucher gone.
 	exposes: []string{"not-gone"},
-	drive: func(l *receiver.Lane) {
-		l.Deliver(l.OnePerType(receiver.Spec{Age: lastRetry})...)
+	story: func(l *endpoint.Lane) {
+		l.Deliver(l.OnePerType(endpoint.Spec{Age: lastRetry})...)
 	},
 })
 
@@ -49,13 +49,13 @@ var texts = []struct{ about, text string }{
 	{"line breaks", "one\ntwo\tthree\u2028four "},
 }
 
-var _ = endpoint(endpointStory{
+var _ = addEndpoint(endpointStory{
 	name:  "any-text",
 	title: "Labels and references hold accents, right-to-left text, emoji, quotes and line breaks.",
 	rules: []string{"accepts"},
-	drive: func(l *receiver.Lane) {
+	story: func(l *endpoint.Lane) {
 		l.Together(len(texts), func(i int) {
-			v, about := l.Voucher(receiver.Spec{Label: texts[i].text}), texts[i].about+" in its text"
+			v, about := l.Voucher(endpoint.Spec{Label: texts[i].text}), texts[i].about+" in its text"
 			redemption := v.RedeemAs(engine.Input{Amount: 250 + int64(i), Reference: texts[i].text + v.ID})
 			l.Deliver(v.Issued.Bearing(about), redemption.Bearing(about).InTwoPackets(), v.Follow().Bearing(about))
 		})

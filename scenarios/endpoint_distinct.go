@@ -3,40 +3,40 @@ package scenarios
 import (
 	"time"
 
-	"github.com/xquare/conformance/internal/engine"
-	"github.com/xquare/conformance/internal/stage/receiver"
+	"github.com/xquare/conformance/internal/harness/drive/endpoint"
+	"github.com/xquare/conformance/internal/xquare/engine"
 )
 
-var _ = endpoint(endpointStory{
+var _ = addEndpoint(endpointStory{
 	name:  "distinct-same-type",
 	title: "One voucher is redeemed three times, and another is suspended, reactivated and suspended again.",
 	rules: []string{"distinct"},
-	drive: func(l *receiver.Lane) {
-		redeemed, toggled := l.Voucher(receiver.Spec{}), l.Voucher(receiver.Spec{})
+	story: func(l *endpoint.Lane) {
+		redeemed, toggled := l.Voucher(endpoint.Spec{}), l.Voucher(endpoint.Spec{})
 		l.Deliver(redeemed.Issued, redeemed.Redeem(), redeemed.Redeem(), redeemed.Redeem())
 		l.Deliver(toggled.Issued, toggled.Toggle(), toggled.Toggle(), toggled.Toggle())
 	},
 })
 
-var _ = endpoint(endpointStory{
-	name:  "distinct-look-alike",
-	title: "Redemptions of one voucher have equal amounts, with equal references or none.",
-	rules: []string{"distinct"},
-	needs: []engine.EventType{engine.VoucherRedeemed},
-	drive: func(l *receiver.Lane) {
-		l.Each(2, receiver.Spec{}, func(i int, v *receiver.Subject) {
+var _ = addEndpoint(endpointStory{
+	name:   "distinct-look-alike",
+	title:  "Redemptions of one voucher have equal amounts, with equal references or none.",
+	rules:  []string{"distinct"},
+	events: []engine.EventType{engine.VoucherRedeemed},
+	story: func(l *endpoint.Lane) {
+		l.Each(2, endpoint.Spec{}, func(i int, v *endpoint.Subject) {
 			same := engine.Input{Amount: 500, Reference: []string{"receipt-" + v.ID, ""}[i]}
 			l.Deliver(v.Issued, v.RedeemAs(same), v.RedeemAs(same), v.RedeemAs(same))
 		})
 	},
 })
 
-var _ = endpoint(endpointStory{
+var _ = addEndpoint(endpointStory{
 	name:  "distinct-twins",
 	title: "Two vouchers change at the very same times, by the same amounts, under the same reference.",
 	rules: []string{"distinct"},
-	drive: func(l *receiver.Lane) {
-		twins := []*receiver.Subject{l.Voucher(receiver.Spec{}), l.Voucher(receiver.Spec{})}
+	story: func(l *endpoint.Lane) {
+		twins := []*endpoint.Subject{l.Voucher(endpoint.Spec{}), l.Voucher(endpoint.Spec{})}
 		at := twins[1].Clock().Add(2 * time.Second)
 		same := engine.Input{Amount: 700, Reference: "receipt-" + twins[0].ID}
 		for _, v := range twins {
@@ -45,15 +45,15 @@ var _ = endpoint(endpointStory{
 	},
 })
 
-var _ = endpoint(endpointStory{
+var _ = addEndpoint(endpointStory{
 	name:  "distinct-concurrent",
 	title: "Different events are released at one instant: eight of one voucher, and one each of eight vouchers.",
 	rules: []string{"distinct", "accepts"},
-	drive: func(l *receiver.Lane) {
-		l.Each(3, receiver.Spec{}, func(_ int, v *receiver.Subject) { l.Burst(changes(known(l, v), 8)...) })
+	story: func(l *endpoint.Lane) {
+		l.Each(3, endpoint.Spec{}, func(_ int, v *endpoint.Subject) { l.Burst(changes(known(l, v), 8)...) })
 
-		across := make([]*receiver.Delivery, 8)
-		l.Each(len(across), receiver.Spec{}, func(i int, v *receiver.Subject) {
+		across := make([]*endpoint.Delivery, 8)
+		l.Each(len(across), endpoint.Spec{}, func(i int, v *endpoint.Subject) {
 			l.Deliver(v.Issued)
 			across[i] = v.Change()
 		})

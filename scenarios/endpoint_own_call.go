@@ -1,17 +1,24 @@
 package scenarios
 
 import (
-	"github.com/xquare/conformance/internal/engine"
-	"github.com/xquare/conformance/internal/stage/receiver"
+	"github.com/xquare/conformance/internal/harness/drive/endpoint"
+	"github.com/xquare/conformance/internal/harness/history"
+	"github.com/xquare/conformance/internal/harness/history/books"
+	"github.com/xquare/conformance/internal/harness/judge"
+	"github.com/xquare/conformance/internal/xquare/engine"
 )
 
-var _ = endpoint(endpointStory{
-	name:  "own-call",
-	title: "The vendor's client redeems a voucher, and the event of that redemption comes before the answer, or after it.",
-	rules: []string{"own-call"},
-	needs: []engine.EventType{engine.VoucherRedeemed},
-	phase: receiver.Oddities,
-	drive: func(l *receiver.Lane) {
+var _ = addEndpoint(endpointStory{
+	name:   "own-call",
+	title:  "The vendor's client redeems a voucher, and the event of that redemption comes before the answer, or after it.",
+	rules:  []string{"own-call"},
+	events: []engine.EventType{engine.VoucherRedeemed},
+	needs: []judge.Need{
+		{Met: func(s history.Settings) bool { return s.Client != nil && s.Client.Hooks["redeem"] != "" }, Reason: "No client that redeems is configured."},
+		keeps(books.Redeemed, "The vendor keeps no sum of redemptions."),
+	},
+	phase: endpoint.Oddities,
+	story: func(l *endpoint.Lane) {
 		l.NeedClient()
 		for _, eventFirst := range []bool{true, false} {
 			l.OwnCall(known(l, l.SharedVoucher()), eventFirst)

@@ -1,88 +1,81 @@
 package scenarios
 
 import (
-	"github.com/xquare/conformance/internal/catalog"
-	"github.com/xquare/conformance/internal/engine"
-	"github.com/xquare/conformance/internal/stage/receiver"
-	"github.com/xquare/conformance/internal/suite"
-)
+	"cmp"
+	"slices"
 
-// endpointRules judge every history of genuine deliveries, whichever of them its scenario was
-// written for. So wrong books are reported under the rule that explains them best.
-var endpointRules = []string{
-	"endpoint.accepts", "endpoint.not-gone", "endpoint.dedupe", "endpoint.distinct", "endpoint.order",
-	"endpoint.retention", "endpoint.no-loss", "endpoint.retry-after",
-}
+	"github.com/xquare/conformance/internal/harness"
+	"github.com/xquare/conformance/internal/harness/drive"
+	"github.com/xquare/conformance/internal/harness/drive/endpoint"
+	"github.com/xquare/conformance/internal/harness/history"
+	"github.com/xquare/conformance/internal/harness/judge"
+	"github.com/xquare/conformance/internal/xquare/engine"
+)
 
 // endpointStory is an endpoint scenario as it is written. Its name and rules lack the side's prefix.
 type endpointStory struct {
 	name  string
 	title string
+	suite int // that brought it, if not the first
 	rules []string
 	// exposes are further rules whose breaches it is the best at showing. Selecting one selects it.
 	exposes []string
-	needs   []engine.EventType
-	phase   receiver.Phase
-	drive   func(*receiver.Lane)
+	// events and needs say to which configs it applies.
+	events   []engine.EventType
+	needs    []judge.Need
+	optional bool
+	label    string      // in place of its phase's
+	phase    drive.Phase // the crowd, if not set
+	story    func(*endpoint.Lane)
 }
 
-var phaseLabels = map[receiver.Phase]string{
-	receiver.Filler: catalog.Filler, receiver.Outage: catalog.Outage, receiver.Restart: catalog.Restart, receiver.Clock: catalog.Expiry,
+var endpointLabels = map[drive.Phase]string{
+	endpoint.Stores: judge.Stores, endpoint.Leases: judge.Stores, endpoint.StoreKills: judge.Stores, endpoint.Restart: judge.Restart,
+	endpoint.Outage: judge.Outage, endpoint.LookUps: judge.LookUp, endpoint.Filler: judge.Filler, endpoint.Clock: judge.Expiry,
 }
 
-func endpoint(s endpointStory) bool {
-	return suite.Endpoint(s.scenario(phaseLabels[s.phase]), receiver.Script{Phase: s.phase, Drive: s.drive})
-}
-
-func (s endpointStory) scenario(label string) catalog.Scenario {
-	scenario := catalog.Scenario{ID: "endpoint/" + s.name, Title: s.title, Suite: 1}
-	for _, rule := range s.rules {
-		scenario.Rules = append(scenario.Rules, "endpoint."+rule)
+func addEndpoint(s endpointStory) bool {
+	scenario := judge.Scenario{
+		ID: "endpoint/" + s.name, Title: s.title, Suite: max(s.suite, 1), Optional: s.optional, Rules: prefixed("endpoint.", s.rules),
+		Labels: slices.Concat(nonEmpty(cmp.Or(s.label, endpointLabels[s.phase])), prefixed("endpoint.", s.exposes)),
 	}
-	// What a should scenario sends is our own idea, so no must rule may judge it.
-	if scenario.Level() == catalog.Must {
-		scenario.Watches = endpointRules
-	}
-	if label != "" {
-		scenario.Labels = append(scenario.Labels, label)
-	}
-	for _, rule := range s.exposes {
-		scenario.Labels = append(scenario.Labels, "endpoint."+rule)
-	}
-	for _, need := range s.needs {
-		scenario.Needs = append(scenario.Needs, string(need))
-		if need == engine.SponsorRedeemed {
-			scenario.Labels = append(scenario.Labels, "sponsor")
+	// Every must rule judges every history of genuine deliveries, so wrong books are reported under the rule
+	// that explains them best. What a should scenario sends is our own idea, so no must rule may judge it.
+	for _, rule := range judge.Rules() {
+		if scenario.Level() == judge.Must && rule.Side() == history.Endpoint && (rule.Level == judge.Must || rule.ID == "endpoint.retry-after") {
+			scenario.Watches = append(scenario.Watches, rule.ID)
 		}
 	}
-	return scenario
+	for _, t := range s.events {
+		need := takes("The endpoint does not subscribe to "+string(t)+".", func(has func(engine.EventType) bool) bool { return has(t) })
+		if t == engine.SponsorRedeemed {
+			need.Reason, need.Hook = "The endpoint does not book sponsor redemptions.", "endpoint.sponsors"
+			scenario.Labels = append(scenario.Labels, "sponsor")
+		}
+		scenario.Needs = append(scenario.Needs, need)
+	}
+	scenario.Needs = append(scenario.Needs, s.needs...)
+	harness.AddEndpoint(scenario, endpoint.Script{Phase: cmp.Or(s.phase, endpoint.Crowd), Events: s.events, Story: s.story})
+	return true
 }
 
 // life raises a voucher's whole life, and returns the deliveries that the vendor takes.
-func life(v *receiver.Subject) []*receiver.Delivery {
-	return receiver.Present(v.Issued, v.Redeem(), v.Suspend(), v.Reactivate(), v.Redeem(), v.Void())
+func life(v *endpoint.Subject) []*endpoint.Delivery {
+	return endpoint.Present(v.Issued, v.Redeem(), v.Suspend(), v.Reactivate(), v.Redeem(), v.Void())
 }
 
 // changes raises up to n events that show in the vendor's books.
-func changes(v *receiver.Subject, n int) []*receiver.Delivery {
-	deliveries := make([]*receiver.Delivery, n)
+func changes(v *endpoint.Subject, n int) []*endpoint.Delivery {
+	deliveries := make([]*endpoint.Delivery, n)
 	for i := range deliveries {
 		deliveries[i] = v.Change()
 	}
-	return receiver.Present(deliveries...)
+	return endpoint.Present(deliveries...)
 }
 
 // known delivers voucher.issued and waits for it, so that the vendor knows the voucher.
-func known(l *receiver.Lane, v *receiver.Subject) *receiver.Subject {
+func known(l *endpoint.Lane, v *endpoint.Subject) *endpoint.Subject {
 	l.Deliver(v.Issued)
 	l.Await(v)
 	return v
-}
-
-// needTwo ends a scenario about several events of one voucher if the vendor never gets more than one.
-func needTwo(l *receiver.Lane, deliveries []*receiver.Delivery) []*receiver.Delivery {
-	if len(deliveries) < 2 {
-		l.Skip("The endpoint never gets two such events of one voucher.")
-	}
-	return deliveries
 }

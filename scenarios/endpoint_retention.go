@@ -3,43 +3,43 @@ package scenarios
 import (
 	"time"
 
-	"github.com/xquare/conformance/internal/history"
-	"github.com/xquare/conformance/internal/stage/receiver"
+	"github.com/xquare/conformance/internal/harness/drive/endpoint"
+	"github.com/xquare/conformance/internal/harness/history"
 )
 
-var _ = endpoint(endpointStory{
+var _ = addEndpoint(endpointStory{
 	name:    "retention-restart",
 	title:   "Events take effect, the service is killed and started, and they come again. So do older ones that it never had.",
 	rules:   []string{"retention"},
 	exposes: []string{"order"},
-	phase:   receiver.Restart,
-	drive: func(l *receiver.Lane) {
+	phase:   endpoint.Restart,
+	story: func(l *endpoint.Lane) {
 		l.NeedRestart()
-		deliveries := l.Processed(receiver.Spec{})
-		v := l.Voucher(receiver.Spec{})
+		deliveries := l.Processed(endpoint.Spec{})
+		v := l.Voucher(endpoint.Spec{})
 		l.Deliver(v.Issued)
-		late := []*receiver.Delivery{v.Redeem(), v.Toggle()}
-		if newest := v.Follow(); newest != nil {
-			l.AwaitMove(v, func() { l.Offer(newest) })
-		}
+		late := []*endpoint.Delivery{v.Redeem(), v.Toggle()}
+		l.Offer(v.Follow())
+		l.CatchUp()
 		l.Restart()
+		l.Reach(endpoint.Crowd)
 		l.Deliver(deliveries...)
 		l.Offer(late...)
 	},
 })
 
-var _ = endpoint(endpointStory{
+var _ = addEndpoint(endpointStory{
 	name:  "retention-filler",
 	title: "Events take effect, thousands of others follow, and the first ones come again.",
 	rules: []string{"retention"},
 	// Only so many events overflow a queue, or make short ids collide.
 	exposes: []string{"no-loss"},
-	phase:   receiver.Filler,
-	drive: func(l *receiver.Lane) {
+	phase:   endpoint.Filler,
+	story: func(l *endpoint.Lane) {
 		l.NeedFiller()
-		deliveries := l.Processed(receiver.Spec{})
-		busy := l.Voucher(receiver.FillerSpec)
-		first := []*receiver.Delivery{busy.Issued, busy.Change()}
+		deliveries := l.Processed(endpoint.Spec{})
+		busy := l.Voucher(endpoint.FillerSpec)
+		first := []*endpoint.Delivery{busy.Issued, busy.Change()}
 		l.Deliver(first...)
 		l.Fill(busy)
 		l.Deliver(append(deliveries, first...)...)
@@ -49,19 +49,23 @@ var _ = endpoint(endpointStory{
 // lifetimes are the usual ones of a stored id. A copy comes just short of each, and never at 72 hours.
 var lifetimes = []time.Duration{time.Hour, 25 * time.Hour, 49 * time.Hour, 72 * time.Hour}
 
-var _ = endpoint(endpointStory{
+var _ = addEndpoint(endpointStory{
 	name:  "retention-expiry",
-	title: "Copies come just under 1, 25, 49 and 72 hours later by the vendor's clock, or its retention hook says when ids expire.",
+	title: "Copies come just under 1, 25, 49 and 72 hours later by the vendor's clock, or once its short-lived Redis keys are gone, or its retention hook says when ids expire.",
 	rules: []string{"retention"},
-	phase: receiver.Clock,
-	drive: func(l *receiver.Lane) {
-		if l.NeedBooks(); !l.Has("clock") && !l.Has("retention") {
-			l.Stop(history.Gap{Reason: "Nothing shows how long ids are kept: give a retention hook, or a clock hook.", Hook: "retention"})
+	phase: endpoint.Clock,
+	story: func(l *endpoint.Lane) {
+		l.NeedBooks()
+		if settled := l.ExpireKeys(); !l.Has("clock") && !l.Has("retention") {
+			if !settled {
+				l.Unverified(history.Gap{Reason: "Nothing shows how long ids are kept: give a retention hook, or a clock hook.", Hook: "retention"})
+			}
+			return
 		}
 		began := time.Now()
 		// A copy may renew an id's life, so each lifetime has events of its own.
-		sets := make([][]*receiver.Delivery, len(lifetimes))
-		l.Together(len(sets), func(i int) { sets[i] = l.Processed(receiver.Spec{}) })
+		sets := make([][]*endpoint.Delivery, len(lifetimes))
+		l.Together(len(sets), func(i int) { sets[i] = l.Processed(endpoint.Spec{}) })
 		if l.Has("retention") {
 			l.AskRetention(sets[0]...)
 		}
@@ -79,8 +83,9 @@ var _ = endpoint(endpointStory{
 			}
 			l.Deliver(sets[i]...)
 		}
-		if l.Settle(); gap != nil && !l.Has("retention") {
-			l.Stop(*gap)
+		// The copies have to be worked on before the clock goes back.
+		if l.CatchUp(); gap != nil && !l.Has("retention") {
+			l.Unverified(*gap)
 		}
 	},
 })

@@ -2,141 +2,198 @@ package scenarios
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
-	"sync"
+	"strings"
 
 	"github.com/onsi/ginkgo/v2"
 
-	"github.com/xquare/conformance/internal/catalog"
-	"github.com/xquare/conformance/internal/config"
-	"github.com/xquare/conformance/internal/console"
-	"github.com/xquare/conformance/internal/history"
-	"github.com/xquare/conformance/internal/profile"
-	"github.com/xquare/conformance/internal/suite"
+	"github.com/xquare/conformance/internal/harness"
+	"github.com/xquare/conformance/internal/harness/config"
+	"github.com/xquare/conformance/internal/harness/drive"
+	"github.com/xquare/conformance/internal/harness/history"
+	"github.com/xquare/conformance/internal/harness/judge"
+	"github.com/xquare/conformance/internal/harness/report"
+	"github.com/xquare/conformance/internal/harness/report/console"
+	"github.com/xquare/conformance/internal/harness/report/render"
+	"github.com/xquare/conformance/internal/harness/target/store"
+	"github.com/xquare/conformance/internal/xquare/profile"
 )
 
-// Vendor is what a Go vendor registers: an endpoint, a client or both.
-type Vendor struct {
-	// Endpoint and Client start one side and describe it. They are called once, in a BeforeAll node, so
-	// they can use Gomega, DeferCleanup and whatever BeforeSuite made. The API answers only after they return.
-	Endpoint func(API) Endpoint
-	Client   func(API) Client
-
-	// Spec and Profile are the paths of an OpenAPI document and a profile. Empty is the built-in one.
-	Spec, Profile string
-	// Overlap plays, side by side and before the first spec, every scenario that Ginkgo's label filter
-	// admits. That is far quicker for the whole suite. Otherwise each is played when its first spec
-	// runs, which suits --focus.
-	Overlap bool
-	// Strict fails the spec of a broken should rule too.
-	Strict bool
-}
+const suiteLabel = "xquare"
 
 // Register adds the scenarios of the vendor's sides to the Ginkgo suite being built, in one ordered
 // container labelled "xquare". Ginkgo's seed repeats their choices. Call it at the top level, as in
 //
 //	var _ = scenarios.Register(scenarios.Vendor{...})
-//
-// It writes no report: a certificate comes from xqconform run.
 func Register(v Vendor) bool {
 	return ginkgo.Describe("XQUARE conformance", ginkgo.Ordered, ginkgo.ContinueOnFailure, ginkgo.Label(suiteLabel), func() {
 		if v.Endpoint == nil && v.Client == nil {
 			ginkgo.Fail("scenarios.Vendor needs an Endpoint, a Client or both")
 		}
-		own := slices.DeleteFunc(slices.Clone(suite.Scenarios()), func(s catalog.Scenario) bool {
-			return s.Side() == catalog.Endpoint && v.Endpoint == nil || s.Side() == catalog.Client && v.Client == nil
-		})
-		var player *onDemand
-		ginkgo.BeforeAll(func() {
-			run, err := v.open()
-			if err != nil {
-				ginkgo.Fail(err.Error())
-			}
-			ginkgo.DeferCleanup(func() { run.Close() })
-			player = &onDemand{run: run, histories: map[string]history.History{}}
-			if v.Overlap {
-				player.ahead = slices.DeleteFunc(slices.Clone(own), func(s catalog.Scenario) bool { return !admittedByLabels(s) })
-			}
-		})
-		for _, s := range own {
-			describeScenario(s,
-				func(ctx ginkgo.SpecContext) history.History { return player.history(ctx, s) },
-				func(rule catalog.Rule) bool { return rule.Level == catalog.Should && !v.Strict })
+		if !slices.Contains([]Level{"", Core, Full, Exhaustive}, v.Require) {
+			ginkgo.Fail(fmt.Sprintf("scenarios.Vendor.Require is %q; choose core, full or exhaustive", v.Require))
 		}
+		r := &ownRun{Vendor: v, scenarios: slices.DeleteFunc(harness.Suite(), func(s judge.Scenario) bool {
+			return s.Side() == history.Endpoint && v.Endpoint == nil || s.Side() == history.Client && v.Client == nil
+		})}
+		ginkgo.BeforeAll(r.open)
+		for _, s := range r.scenarios {
+			harness.Describe(s, s.Judged(),
+				func(ctx ginkgo.SpecContext) *harness.Session { return r.await(ctx, s) },
+				func(rule judge.Rule) bool { return rule.Level == judge.Should && !v.Strict })
+		}
+		ginkgo.AfterAll(r.conclude)
+		// Ginkgo drops a failure that follows a Skip, and --flake-attempts tries a spec again without the
+		// node that failed it. A reporting node has the last word.
+		ginkgo.ReportAfterEach(func(report ginkgo.SpecReport) {
+			if r.failure != "" && r.failedIn == report.FullText() && !report.Failed() {
+				ginkgo.Fail(r.failure)
+			}
+		})
 	})
 }
 
-const suiteLabel = "xquare"
-
-// admittedByLabels reports whether Ginkgo's label filter leaves any spec of the scenario.
-func admittedByLabels(s catalog.Scenario) bool {
-	return slices.ContainsFunc(s.Judged(), func(id string) bool {
-		rule, _ := catalog.FindRule(id)
-		labels := slices.Concat(specLabels(rule), s.Labels, ginkgo.Labels{suiteLabel, string(s.Side())})
-		return labels.MatchesLabelFilter(ginkgo.GinkgoLabelFilter())
-	})
+// ownRun is a run in a vendor's own suite.
+type ownRun struct {
+	Vendor
+	scenarios []judge.Scenario
+	session   *harness.Session
+	folder    *render.Folder
+	ahead     []judge.Scenario // to be played with the first one asked for
+	// failure is why the run as a whole has failed, and failedIn the spec that stays red for it.
+	failure, failedIn string
 }
 
-// open settles the API's address and secrets first, because the vendor needs them to start, and the
-// run needs the started vendor.
-func (v Vendor) open() (*suite.Run, error) {
-	p, err := profile.Load(v.Spec, v.Profile)
+func (r *ownRun) fail(format string, args ...any) {
+	r.failure, r.failedIn = console.Safe(fmt.Sprintf(format, args...)), ginkgo.CurrentSpecReport().FullText()
+	ginkgo.Fail(r.failure, 1)
+}
+
+func (r *ownRun) must(err error) {
 	if err != nil {
-		return nil, err
+		r.fail("The run could not be made: %v", err)
 	}
-	cfg := &config.Config{}
-	if err := cfg.PickPorts(); err != nil {
-		return nil, err
-	}
-	cfg.Mock = config.Mock{Listen: fmt.Sprintf("127.0.0.1:%d", cfg.Port), APIKey: "xq_test_" + rand.Text(), WebhookSecret: p.NewSecret()}
-	api := API{BaseURL: "http://" + cfg.Mock.Listen, Key: cfg.Mock.APIKey, WebhookSecret: cfg.Mock.WebhookSecret}
-	if v.Endpoint != nil {
-		if cfg.Endpoint = v.Endpoint(api).config(); cfg.Endpoint.URL == "" {
-			return nil, errors.New("scenarios.Endpoint needs a URL")
-		}
-	}
-	if v.Client != nil {
-		client := v.Client(api)
-		if cfg.Client = client.config(); client.Redeem == nil {
-			return nil, errors.New("scenarios.Client needs a Redeem function")
-		}
-	}
-	return suite.Open(context.Background(), cfg, p, ginkgo.GinkgoRandomSeed())
 }
 
-// onDemand plays each scenario once, when a spec first asks for its history.
-type onDemand struct {
-	run    *suite.Run
-	ahead  []catalog.Scenario // to be played with the first one asked for
-	broken bool
-
-	mu        sync.Mutex
-	histories map[string]history.History
+func (r *ownRun) open() {
+	if r.failure != "" {
+		ginkgo.Fail(r.failure)
+	}
+	p, err := profile.Load(r.Spec, r.Profile)
+	r.must(err)
+	if r.Report != "" {
+		r.folder, err = render.Claim(r.Report)
+		r.must(err)
+		ginkgo.DeferCleanup(r.folder.Release)
+	}
+	cfg := &config.Config{Vendor: config.Vendor{Name: r.Name, Version: r.Version}}
+	r.must(cfg.PickPorts())
+	if r.Stores != nil {
+		urls := r.Stores()
+		for _, name := range slices.Sorted(maps.Keys(urls)) {
+			cfg.Stores, cfg.Secrets = append(cfg.Stores, store.Spec{Name: name, URL: urls[name]}), append(cfg.Secrets, store.Secrets(urls[name])...)
+		}
+	}
+	r.session, err = harness.Open(context.Background(), cfg, p, ginkgo.GinkgoRandomSeed(), r.describe)
+	r.must(err)
+	ginkgo.DeferCleanup(r.session.Close)
+	if settings, _ := ginkgo.GinkgoConfiguration(); r.Overlap || (r.Require != "" || r.Report != "") && len(settings.FocusStrings) == 0 {
+		r.ahead = admitted(r.scenarios, settings.LabelFilter)
+	}
 }
 
-func (o *onDemand) history(ctx context.Context, s catalog.Scenario) history.History {
-	if o.broken {
+// describe starts the vendor's sides.
+func (r *ownRun) describe(run *drive.Run) error {
+	cfg := run.Config
+	api := API{BaseURL: fmt.Sprint("http://127.0.0.1:", cfg.APIPort), Key: run.APIKey, WebhookSecret: run.Secret, Stores: map[string]string{}}
+	for _, variable := range run.Vendor.Stores.Env() {
+		if name, url, _ := strings.Cut(variable, "="); slices.ContainsFunc(cfg.Stores, func(s store.Spec) bool { return s.Name == name }) {
+			api.Stores[name] = url
+		}
+	}
+	if r.Endpoint != nil {
+		if cfg.Endpoint = r.Endpoint(api).config(); cfg.Endpoint.URL == "" || !cfg.Endpoint.Hooks.Has("observe") {
+			return errors.New("scenarios.Endpoint needs a URL and an Observe function: a 2xx alone does not show what an event did")
+		}
+	}
+	if r.Client != nil {
+		if cfg.Client = r.Client(api).config(); len(cfg.Client.Hooks.Actions()) == 0 {
+			return errors.New("scenarios.Client needs a Redeem function, or one for another of its calls")
+		}
+	}
+	return nil
+}
+
+// await plays each scenario once, when a spec first asks for it.
+func (r *ownRun) await(ctx context.Context, s judge.Scenario) *harness.Session {
+	switch {
+	case r.failure != "" && r.failedIn == ginkgo.CurrentSpecReport().FullText():
+		ginkgo.Fail(r.failure)
+	case r.failure != "":
 		ginkgo.Skip("the run broke in an earlier spec")
+	case !r.session.Played(s.ID):
+		ginkgo.By(s.Title)
+		scenarios := append(slices.DeleteFunc(r.ahead, func(other judge.Scenario) bool { return other.ID == s.ID }), s)
+		r.ahead = nil
+		r.must(r.session.Play(ctx, scenarios))
 	}
-	if h, played := o.histories[s.ID]; played {
-		return h
+	return r.session
+}
+
+// conclude makes the report from the specs that ran, and holds the run to its level.
+func (r *ownRun) conclude() {
+	if r.failure != "" || r.session == nil {
+		return
 	}
-	scenarios := o.ahead
-	o.ahead = nil
-	if !slices.ContainsFunc(scenarios, func(other catalog.Scenario) bool { return other.ID == s.ID }) {
-		scenarios = append(scenarios, s)
+	unseen := r.session.Review()
+	result := r.session.Report(report.Level(r.Require))
+	if r.folder != nil {
+		r.must(r.folder.Write(result))
 	}
-	ginkgo.By(s.Title)
-	err := o.run.Play(ctx, scenarios, func(id string, h history.History) {
-		o.mu.Lock()
-		defer o.mu.Unlock()
-		o.histories[id] = h
+	if len(unseen) > 0 {
+		r.fail("A must rule was broken outside the specs that ran, or after them: %s\n%s", unseen[0].Rule, console.Findings(unseen...))
+	}
+	for _, side := range result.Sides() {
+		if level := result.Certification.Of(side); !level.Meets(report.Level(r.Require)) {
+			r.fail("The %s is at level %s, and Require asks for %s. The specs that failed or were skipped as unverified say why; a run with a focus or a filter earns no level.", side, level, r.Require)
+		}
+	}
+}
+
+var labelWord = regexp.MustCompile(`[^&|!,()/]+`)
+
+// admitted keeps the scenarios of which the label filter may leave a spec. The filter may name labels
+// of the vendor's own suite or containers, which cannot be known here, so each may be there or not.
+func admitted(all []judge.Scenario, filter string) []judge.Scenario {
+	labelsOf := func(s judge.Scenario, id string) ginkgo.Labels {
+		rule, _ := judge.FindRule(id)
+		return slices.Concat(harness.SpecLabels(rule), s.Labels, ginkgo.Labels{suiteLabel, string(s.Side())})
+	}
+	ours := map[string]bool{"": true}
+	for _, s := range harness.Suite() {
+		for _, id := range s.Judged() {
+			for _, label := range labelsOf(s, id) {
+				ours[label] = true
+			}
+		}
+	}
+	outer := []ginkgo.Labels{nil}
+	for _, word := range labelWord.FindAllString(filter, 6) {
+		if word = strings.ToLower(strings.TrimSpace(word)); !ours[word] {
+			for _, labels := range outer {
+				outer = append(outer, append(slices.Clone(labels), word))
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(s judge.Scenario) bool {
+		return !slices.ContainsFunc(s.Judged(), func(id string) bool {
+			return slices.ContainsFunc(outer, func(labels ginkgo.Labels) bool {
+				return slices.Concat(labels, labelsOf(s, id)).MatchesLabelFilter(filter)
+			})
+		})
 	})
-	if o.broken = err != nil; o.broken {
-		ginkgo.Fail("The run could not be made: " + console.Safe(err.Error()))
-	}
-	return o.histories[s.ID]
 }

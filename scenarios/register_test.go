@@ -2,9 +2,17 @@ package scenarios
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,25 +23,160 @@ import (
 	"github.com/onsi/gomega"
 
 	"github.com/xquare/conformance/examples/go/till"
-	"github.com/xquare/conformance/internal/config"
-	"github.com/xquare/conformance/internal/rules"
+	"github.com/xquare/conformance/internal/harness"
+	"github.com/xquare/conformance/internal/harness/config"
+	"github.com/xquare/conformance/internal/harness/history"
+	"github.com/xquare/conformance/internal/harness/judge"
+	"github.com/xquare/conformance/internal/harness/report"
+	"github.com/xquare/conformance/internal/version"
 )
 
-// runRegistered runs a vendor's own suite with a focus, and gives the verdict of each spec in focus.
-func runRegistered(v Vendor, focus ...string) (passed bool, verdicts map[string]rules.Verdict) {
+type noTest struct{}
+
+func (noTest) Fail() {}
+
+// runSuite runs a vendor's own suite. It gives the verdict of each spec that was chosen, and the messages of those that failed.
+func runSuite(v Vendor, set func(*types.SuiteConfig)) (passed bool, verdicts map[string]judge.Verdict, failures string) {
 	globals.Reset()
 	defer func(stdout io.Writer) { formatter.ColorableStdOut = stdout }(formatter.ColorableStdOut)
 	formatter.ColorableStdOut = io.Discard
-	verdicts = map[string]rules.Verdict{}
+	verdicts = map[string]judge.Verdict{}
 	Register(v)
 	ginkgo.ReportAfterEach(func(spec ginkgo.SpecReport) {
-		if verdict := verdictOfSpec(spec); verdict != "" {
+		verdict := judge.Pass
+		if failures += spec.Failure.Message; spec.Failed() || len(spec.ReportEntries) > 0 {
+			verdict = judge.Fail
+		} else if spec.State == types.SpecStateSkipped {
+			word, _, _ := strings.Cut(spec.Failure.Message, ":")
+			verdict = judge.Verdict(word)
+		}
+		if verdict != "" {
 			verdicts[spec.ContainerHierarchyTexts[1]+" "+spec.LeafNodeText] = verdict
 		}
 	})
 	settings := types.NewDefaultSuiteConfig()
-	settings.FocusStrings = focus
-	return ginkgo.RunSpecs(noTest{}, "vendor", settings, types.NewDefaultReporterConfig()), verdicts
+	set(&settings)
+	return ginkgo.RunSpecs(noTest{}, "vendor", settings, types.NewDefaultReporterConfig()), verdicts, failures
+}
+
+func runRegistered(v Vendor, focus ...string) (bool, map[string]judge.Verdict) {
+	passed, verdicts, _ := runSuite(v, func(c *types.SuiteConfig) { c.FocusStrings = focus })
+	return passed, verdicts
+}
+
+// carelessVendor books every delivery, signed or not.
+func carelessVendor(t *testing.T, change ...func(*Endpoint)) Vendor {
+	var mu sync.Mutex
+	redeemed := map[string]int64{}
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		var event struct {
+			Data struct {
+				Voucher    struct{ Code string }
+				Redemption struct{ Amount int64 }
+			}
+		}
+		_ = json.NewDecoder(r.Body).Decode(&event)
+		mu.Lock()
+		defer mu.Unlock()
+		redeemed[event.Data.Voucher.Code] += event.Data.Redemption.Amount
+	}))
+	t.Cleanup(server.Close)
+	e := Endpoint{
+		URL: server.URL, Keeps: []string{"redeemed"}, Settle: 50 * time.Millisecond, Recovery: 200 * time.Millisecond, FillerEvents: -1,
+		Observe: func(_ context.Context, of Subject) (Books, error) {
+			mu.Lock()
+			defer mu.Unlock()
+			return Books{Redeemed: redeemed[of.VoucherCode]}, nil
+		},
+	}
+	for _, apply := range change {
+		apply(&e)
+	}
+	return Vendor{Endpoint: func(API) Endpoint { return e }}
+}
+
+func TestNoRetryOfASpecTurnsARunGreen(t *testing.T) {
+	requiring := carelessVendor(t)
+	requiring.Require = Core
+	var calls atomic.Int64
+	for name, c := range map[string]struct {
+		vendor      Vendor
+		focus, want string
+	}{
+		"a broken rule": {carelessVendor(t), "endpoint/duplicate-sequential", "endpoint.dedupe (must)"},
+		"no Observe":    {carelessVendor(t, func(e *Endpoint) { e.Observe = nil }), "endpoint/clean", "needs a URL and an Observe"},
+		"a level":       {requiring, "endpoint/clean", "Require asks for core"},
+		"a hook that breaks for a while": {carelessVendor(t, func(e *Endpoint) {
+			observe := e.Observe
+			e.Observe = func(ctx context.Context, of Subject) (Books, error) {
+				if calls.Add(1) <= 3 {
+					return Books{}, errors.New("no books")
+				}
+				return observe(ctx, of)
+			}
+		}), "endpoint/clean", "no books"},
+	} {
+		for _, attempts := range []int{0, 3} {
+			calls.Store(0)
+			passed, _, failures := runSuite(c.vendor, func(s *types.SuiteConfig) { s.FocusStrings, s.FlakeAttempts = []string{c.focus}, attempts })
+			if passed || !strings.Contains(failures, c.want) {
+				t.Errorf("%s, with %d attempts: passed is %v, and the failures are %q", name, attempts, passed, failures)
+			}
+		}
+	}
+}
+
+func TestAnOwnSuiteWritesTheReportOfItsSpecs(t *testing.T) {
+	g := gomega.NewWithT(t)
+	vendor := carelessVendor(t)
+	vendor.Name, vendor.Report = "Careless", t.TempDir()
+	passed, verdicts, _ := runSuite(vendor, func(s *types.SuiteConfig) { s.LabelFilter = "endpoint.signature || endpoint.fast" })
+	g.Expect(passed).To(gomega.BeTrue())
+	r, err := report.Load(vendor.Report)
+	g.Expect(err).NotTo(gomega.HaveOccurred())
+	g.Expect(r.Verify(harness.Suite(), version.Number)).To(gomega.BeEmpty())
+	g.Expect(r.Vendor.Name).To(gomega.Equal("Careless"))
+	g.Expect(r.Certification.Of(history.Endpoint)).To(gomega.Equal(report.None))
+	g.Expect(verdicts).To(gomega.HaveKeyWithValue("endpoint/signature endpoint.signature", judge.Fail))
+	g.Expect(r.Scenarios).To(gomega.ContainElement(gomega.And(gomega.HaveField("ID", "endpoint/signature"), gomega.HaveField("Verdict", judge.Fail))))
+}
+
+func TestALabelFilterLeavesTheScenariosThatItAdmitsToOverlap(t *testing.T) {
+	all := harness.Suite()
+	for filter, want := range map[string]map[string]bool{
+		"":                   {"endpoint/signature": true, "client/clean": true},
+		"client":             {"endpoint/signature": false, "client/clean": true},
+		"!slow && endpoint":  {"endpoint/signature": true, "client/clean": false},
+		"mine && !should":    {"endpoint/signature": false, "client/clean": true},
+		"endpoint.signature": {"endpoint/signature": true, "endpoint/duplicate-sequential": false},
+	} {
+		ids := harness.ScenarioIDs(admitted(all, filter))
+		for id, kept := range want {
+			if slices.Contains(ids, id) != kept {
+				t.Errorf("%q: %s kept is %v", filter, id, !kept)
+			}
+		}
+	}
+}
+
+func TestTheGoAPIHasAFunctionForEveryHook(t *testing.T) {
+	fill := func(side any) {
+		for v, i := reflect.ValueOf(side).Elem(), 0; i < v.NumField(); i++ {
+			if v.Field(i).Kind() == reflect.Func {
+				v.Field(i).Set(reflect.MakeFunc(v.Field(i).Type(), nil))
+			}
+		}
+	}
+	var endpoint Endpoint
+	var client Client
+	fill(&endpoint)
+	fill(&client)
+	cfg := config.Config{Endpoint: endpoint.config(), Client: client.config()}
+	for _, spec := range config.HookSpecs {
+		if !cfg.Hooks(spec.Side).Has(spec.Name) {
+			t.Errorf("no function stands for %s.%s", spec.Side, spec.Name)
+		}
+	}
 }
 
 func TestOnlyTheScenariosInFocusArePlayed(t *testing.T) {
@@ -56,8 +199,8 @@ func TestOnlyTheScenariosInFocusArePlayed(t *testing.T) {
 		}}
 	}}
 	passed, verdicts := runRegistered(vendor, "client/retry-503 client.retries", "client/drop-after-commit client.key-stable")
-	g.Expect(verdicts).To(gomega.Equal(map[string]rules.Verdict{
-		"client/retry-503 client.retries": rules.Pass, "client/drop-after-commit client.key-stable": rules.Pass,
+	g.Expect(verdicts).To(gomega.Equal(map[string]judge.Verdict{
+		"client/retry-503 client.retries": judge.Pass, "client/drop-after-commit client.key-stable": judge.Pass,
 	}))
 	g.Expect(passed).To(gomega.BeTrue())
 	g.Expect(actions).To(gomega.HaveLen(3), "one for each scenario, after the clean one")
@@ -69,7 +212,7 @@ func TestABrokenShouldFailsAVendorsSuiteOnlyIfStrict(t *testing.T) {
 		vendor.Strict = strict
 		passed, verdicts := runRegistered(vendor, "endpoint/signature endpoint.signature")
 		g := gomega.NewWithT(t)
-		g.Expect(verdicts).To(gomega.HaveKeyWithValue("endpoint/signature endpoint.signature", rules.Fail))
+		g.Expect(verdicts).To(gomega.HaveKeyWithValue("endpoint/signature endpoint.signature", judge.Fail))
 		g.Expect(passed).To(gomega.Equal(!strict))
 	}
 }

@@ -1,12 +1,44 @@
 package scenarios
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"time"
+)
 
-	"github.com/xquare/conformance/internal/config"
+// Vendor is what a Go vendor registers: an endpoint, a client or both.
+type Vendor struct {
+	// Name and Version are what the certificate names.
+	Name, Version string
+	// Endpoint and Client start one side and describe it. They are called once, in a BeforeAll node, so
+	// they can use Gomega, DeferCleanup and whatever BeforeSuite made.
+	Endpoint func(API) Endpoint
+	Client   func(API) Client
+	// Stores gives the URLs of the vendor's test stores, by any names. It is called first, in the same node.
+	Stores func() map[string]string
+
+	// Require fails the suite unless each side earns that level. A run with a focus or a filter earns none.
+	Require Level
+	// Report is a folder for the four files that xqconform run writes.
+	Report string
+
+	// Spec and Profile are the paths of an OpenAPI document and a profile. Empty is the built-in one.
+	Spec, Profile string
+	// Overlap plays, side by side and before the first spec, every scenario that Ginkgo's label filter
+	// admits. That is far quicker for the whole suite, so Require and Report imply it unless there is a
+	// focus. Otherwise each is played when its first spec runs, which suits --focus.
+	Overlap bool
+	// Strict fails the spec of a broken should rule too.
+	Strict bool
+}
+
+// Level is how far a side is certified.
+type Level string
+
+// The levels that can be required.
+const (
+	Core       Level = "core"
+	Full       Level = "full"
+	Exhaustive Level = "exhaustive"
 )
 
 // API is how a vendor reaches the XQUARE that the suite plays.
@@ -14,6 +46,8 @@ type API struct {
 	BaseURL       string
 	Key           string
 	WebhookSecret string
+	// Stores gives, for each of Vendor.Stores, the URL to reach it by: that of the relay in front of it.
+	Stores map[string]string
 }
 
 // Endpoint is a running webhook receiver. Its fields are those of the endpoint section of
@@ -52,8 +86,13 @@ type Client struct {
 	Patience time.Duration
 
 	// Redeem carries out one business action. An action that fails gives Failed: an error means that the hook is broken.
-	Redeem  func(ctx context.Context, action Action) (Outcome, error)
+	Redeem func(ctx context.Context, action Action) (Outcome, error)
+	// These carry out the client's other calls, in the same way. Any one of the six makes a client.
+	Issue, Void, Suspend, Reactivate, Scan func(ctx context.Context, action Action) (Outcome, error)
+
 	Prepare Prepare
+	// Clock sets the client's clock ahead of real time, and gives its new time.
+	Clock func(ctx context.Context, offset time.Duration) (now time.Time, err error)
 	// Restart drops all that the client holds in memory, without draining, and starts it again.
 	Restart func(ctx context.Context) error
 	// Advance runs the jobs that are due within that time, which then counts as waited.
@@ -96,95 +135,3 @@ const (
 	Pending   Outcome = "pending"
 	Failed    Outcome = "failed"
 )
-
-// goHookInput has the input fields of every hook.
-type goHookInput struct {
-	Action
-	State         string `json:"state"`
-	OffsetSeconds int64  `json:"offset_seconds"`
-	Seconds       int64  `json:"seconds"`
-	EventID       string `json:"event_id"`
-	DeliveryID    string `json:"delivery_id"`
-}
-
-type goHookAnswer map[string]any
-
-// goHooks turns Go functions into hooks that speak the JSON of URL hooks.
-type goHooks config.Hooks
-
-func (h goHooks) add(name string, given bool, call func(context.Context, goHookInput) (goHookAnswer, error)) {
-	if !given {
-		return
-	}
-	h[name] = config.Hook{Func: func(ctx context.Context, input []byte) ([]byte, error) {
-		var in goHookInput
-		if err := json.Unmarshal(input, &in); err != nil {
-			return nil, err
-		}
-		answer, err := call(ctx, in)
-		if err != nil {
-			return nil, err
-		}
-		return json.Marshal(answer)
-	}}
-}
-
-func (h goHooks) addShared(prepare Prepare, restart func(context.Context) error) {
-	h.add("prepare", prepare != nil, func(ctx context.Context, in goHookInput) (goHookAnswer, error) {
-		code, err := prepare(ctx, in.Subject, in.Amount)
-		return goHookAnswer{"voucher_code": nullIfZero(code)}, err
-	})
-	h.add("restart", restart != nil, func(ctx context.Context, _ goHookInput) (goHookAnswer, error) {
-		return goHookAnswer{}, restart(ctx)
-	})
-}
-
-func nullIfZero[T comparable](value T) any {
-	if value == *new(T) {
-		return nil
-	}
-	return value
-}
-
-func (e Endpoint) config() *config.Endpoint {
-	c := config.DefaultEndpoint()
-	c.URL, c.Events, c.Sponsors = e.URL, e.Events, e.Sponsors
-	c.Settle, c.Recovery = cmp.Or(e.Settle, c.Settle), cmp.Or(e.Recovery, c.Recovery)
-	c.Concurrency, c.FillerEvents = cmp.Or(e.Concurrency, c.Concurrency), max(0, cmp.Or(e.FillerEvents, c.FillerEvents))
-	if len(e.Keeps) > 0 {
-		c.Keeps = e.Keeps
-	}
-	hooks := goHooks(c.Hooks)
-	hooks.addShared(e.Prepare, e.Restart)
-	hooks.add("observe", e.Observe != nil, func(ctx context.Context, in goHookInput) (goHookAnswer, error) {
-		b, err := e.Observe(ctx, in.Subject)
-		return goHookAnswer{"redeemed": b.Redeemed, "status": nullIfZero(b.Status), "effects": b.Effects, "instance": nullIfZero(b.Instance)}, err
-	})
-	hooks.add("outage", e.Outage != nil, func(ctx context.Context, in goHookInput) (goHookAnswer, error) {
-		return goHookAnswer{}, e.Outage(ctx, in.State == "on")
-	})
-	hooks.add("clock", e.Clock != nil, func(ctx context.Context, in goHookInput) (goHookAnswer, error) {
-		now, aged, err := e.Clock(ctx, time.Duration(in.OffsetSeconds)*time.Second)
-		return goHookAnswer{"now": now, "store_aged": aged}, err
-	})
-	hooks.add("retention", e.Retention != nil, func(ctx context.Context, in goHookInput) (goHookAnswer, error) {
-		expires, err := e.Retention(ctx, in.EventID, in.DeliveryID)
-		return goHookAnswer{"expires_at": nullIfZero(expires.UTC())}, err
-	})
-	return c
-}
-
-func (v Client) config() *config.Client {
-	c := config.DefaultClient()
-	c.Sponsors, c.Timeout, c.Patience = v.Sponsors, cmp.Or(v.Timeout, c.Timeout), cmp.Or(v.Patience, c.Patience)
-	hooks := goHooks(c.Hooks)
-	hooks.addShared(v.Prepare, v.Restart)
-	hooks.add("redeem", v.Redeem != nil, func(ctx context.Context, in goHookInput) (goHookAnswer, error) {
-		outcome, err := v.Redeem(ctx, in.Action)
-		return goHookAnswer{"outcome": outcome}, err
-	})
-	hooks.add("advance", v.Advance != nil, func(ctx context.Context, in goHookInput) (goHookAnswer, error) {
-		return goHookAnswer{}, v.Advance(ctx, time.Duration(in.Seconds)*time.Second)
-	})
-	return c
-}

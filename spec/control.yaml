@@ -1,3 +1,9 @@
+# The one source of the control API. `go generate ./spec` makes Go from it: the types and methods of
+# mock/control, and the server's routes, each of which calls the function named by its operationId.
+#   x-go-name   Go's name, where it differs. A method in lower case is wrapped by hand.
+#   x-go-type   a Go type to use in place of a generated one
+#   x-go-embed  a schema whose struct stands for the properties that the two share
+#   x-go-field  a further field, which is not in the JSON
 openapi: 3.1.0
 info:
   title: xqmock control API
@@ -6,12 +12,14 @@ info:
     Steers the mock. XQUARE itself has no such API, and it is the same under every profile.
 
     A request body is a JSON object, and may be left out if no field is required. An unknown field
-    is refused. Lists take `limit`, `cursor` and `order`. Times are RFC 3339, in UTC, with milliseconds.
+    or query parameter is refused. HEAD works where GET does. Lists are oldest first, and take `limit`,
+    `cursor` and `order`. Times are RFC 3339, in UTC, with milliseconds.
 
     A request from another site's page gets 403. So does an unknown `Host`, unless the mock has a
     token. Then every route but `/health` needs `Authorization: Bearer TOKEN`, or answers 401.
 servers:
   - url: /_mock
+security: [{}, {token: []}]
 paths:
   /health:
     get:
@@ -37,6 +45,7 @@ paths:
   /spaces:
     get:
       operationId: listSpaces
+      x-go-name: listSpaces
       summary: Lists the Spaces.
       parameters:
         - {$ref: "#/components/parameters/limit"}
@@ -47,6 +56,7 @@ paths:
         default: {$ref: "#/components/responses/Refusal"}
     post:
       operationId: createSpace
+      x-go-name: createSpace
       summary: Makes a Space.
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/NewSpace"}}}}
       responses:
@@ -56,12 +66,14 @@ paths:
     parameters: [{$ref: "#/components/parameters/space"}]
     get:
       operationId: getSpace
+      x-go-name: getSpace
       summary: Reads a Space.
       responses:
         "200": {description: The result., content: {application/json: {schema: {$ref: "#/components/schemas/Space"}}}}
         default: {$ref: "#/components/responses/Refusal"}
     delete:
       operationId: deleteSpace
+      x-go-name: Delete
       summary: Removes a Space other than `default`, with all that it holds.
       responses:
         "204": {description: Done.}
@@ -70,7 +82,8 @@ paths:
     parameters: [{$ref: "#/components/parameters/space"}]
     post:
       operationId: resetSpace
-      summary: Makes a Space as new, keeping its id, API keys, speed and seed.
+      x-go-name: resetSpace
+      summary: Makes a Space as new, keeping its id, API keys, speed, seed and rate of chaos.
       responses:
         "200": {description: The result., content: {application/json: {schema: {$ref: "#/components/schemas/Space"}}}}
         default: {$ref: "#/components/responses/Refusal"}
@@ -84,6 +97,7 @@ paths:
         default: {$ref: "#/components/responses/Refusal"}
     patch:
       operationId: setSpeed
+      x-go-name: setSpeed
       summary: Sets the speed of the clock.
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewSpeed"}}}}
       responses:
@@ -93,6 +107,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/space"}]
     post:
       operationId: advance
+      x-go-name: advance
       summary: Moves the clock, and answers when every attempt that fell due has settled.
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Advance"}}}}
       responses:
@@ -120,7 +135,9 @@ paths:
         default: {$ref: "#/components/responses/Refusal"}
     post:
       operationId: createAPIKey
+      x-go-name: createAPIKey
       summary: Adds an API key, which has idempotency keys of its own.
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/NewAPIKey"}}}}
       responses:
         "201": {description: The result., content: {application/json: {schema: {$ref: "#/components/schemas/APIKey"}}}}
         default: {$ref: "#/components/responses/Refusal"}
@@ -128,6 +145,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/space"}, {$ref: "#/components/parameters/key"}]
     post:
       operationId: revokeAPIKey
+      x-go-name: revokeAPIKey
       summary: Makes calls with the key get 401.
       responses:
         "200": {description: The result., content: {application/json: {schema: {$ref: "#/components/schemas/APIKey"}}}}
@@ -136,6 +154,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/space"}, {$ref: "#/components/parameters/key"}]
     post:
       operationId: barAPIKey
+      x-go-name: barAPIKey
       summary: Makes calls with the key get 403.
       responses:
         "200": {description: The result., content: {application/json: {schema: {$ref: "#/components/schemas/APIKey"}}}}
@@ -144,6 +163,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/space"}, {$ref: "#/components/parameters/key"}]
     post:
       operationId: restoreAPIKey
+      x-go-name: restoreAPIKey
       summary: Lets the key in again.
       responses:
         "200": {description: The result., content: {application/json: {schema: {$ref: "#/components/schemas/APIKey"}}}}
@@ -158,6 +178,7 @@ paths:
         default: {$ref: "#/components/responses/Refusal"}
     patch:
       operationId: patchBilling
+      x-go-name: patchBilling
       summary: Changes the fields that are given.
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/BillingPatch"}}}}
       responses:
@@ -215,6 +236,7 @@ paths:
         default: {$ref: "#/components/responses/Refusal"}
     post:
       operationId: createSponsor
+      x-go-name: createSponsor
       summary: Adds a sponsor.
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewSponsor"}}}}
       responses:
@@ -230,6 +252,7 @@ paths:
         default: {$ref: "#/components/responses/Refusal"}
     patch:
       operationId: patchSponsor
+      x-go-name: patchSponsor
       summary: Sets the allowance that remains.
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/SponsorPatch"}}}}
       responses:
@@ -263,7 +286,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/space"}]
     get:
       operationId: listEndpoints
-      summary: Lists the endpoints.
+      summary: Lists the endpoints, but not those of `--forward-to` that it does not name at this start.
       parameters:
         - {$ref: "#/components/parameters/limit"}
         - {$ref: "#/components/parameters/cursor"}
@@ -316,13 +339,14 @@ paths:
     parameters: [{$ref: "#/components/parameters/space"}]
     get:
       operationId: listDeliveries
+      x-go-name: listDeliveries
       summary: Lists the deliveries.
       parameters:
         - {$ref: "#/components/parameters/limit"}
         - {$ref: "#/components/parameters/cursor"}
         - {$ref: "#/components/parameters/order"}
         - {name: endpoint_id, in: query, schema: {type: string}}
-        - {name: search, in: query, schema: {type: string}, description: "A delivery's or event's id, or part of an event's type or subject."}
+        - {name: search, in: query, schema: {type: string}, description: "In any case: part of an event's type or subject, or four or more characters of a delivery's or event's id."}
         - {name: status, in: query, schema: {$ref: "#/components/schemas/DeliveryStatus"}}
       responses:
         "200": {description: One page., content: {application/json: {schema: {$ref: "#/components/schemas/DeliveryList"}}}}
@@ -347,7 +371,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/space"}, {$ref: "#/components/parameters/id"}]
     post:
       operationId: duplicate
-      summary: Resends a delivery even if it was delivered, as when a 2xx gets lost.
+      summary: Resends a delivery of any status, as when an answer gets lost. A pending one keeps its schedule.
       responses:
         "200": {description: The result., content: {application/json: {schema: {$ref: "#/components/schemas/Delivery"}}}}
         default: {$ref: "#/components/responses/Refusal"}
@@ -396,7 +420,8 @@ paths:
         default: {$ref: "#/components/responses/Refusal"}
     patch:
       operationId: setChaos
-      summary: Sets the rate of chaos, until the mock stops.
+      x-go-name: setChaos
+      summary: Sets the rate of chaos.
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Chaos"}}}}
       responses:
         "200": {description: The result., content: {application/json: {schema: {$ref: "#/components/schemas/Chaos"}}}}
@@ -413,6 +438,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/space"}]
     get:
       operationId: listJournal
+      x-go-name: listJournal
       summary: Lists what happened, and why. The cursor of an entry is its `seq`.
       parameters:
         - {$ref: "#/components/parameters/limit"}
@@ -421,7 +447,7 @@ paths:
         - {name: kind, in: query, schema: {$ref: "#/components/schemas/EntryKind"}}
         - {name: disposition, in: query, schema: {$ref: "#/components/schemas/Disposition"}}
         - {name: mark, in: query, schema: {type: string, enum: [hint, chaos]}, description: Only the entries that have this field.}
-        - {name: search, in: query, schema: {type: string}, description: "Part of a call's path, key or code, of an attempt's ids, or of another entry's message."}
+        - {name: search, in: query, schema: {type: string}, description: "In any case: part of a call's path, key or code, of an attempt's event type, or of another entry's message, or four or more characters of an attempt's ids."}
         - {name: wait, in: query, schema: {$ref: "#/components/schemas/Duration"}, description: "With nothing to show, waits this long for an entry; a minute at most."}
       responses:
         "200": {description: One page., content: {application/json: {schema: {$ref: "#/components/schemas/Journal"}}}}
@@ -436,6 +462,9 @@ paths:
         default: {$ref: "#/components/responses/Refusal"}
 
 components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: Only for a mock that has a token.}
+
   parameters:
     space: {name: space, in: path, required: true, schema: {type: string}, example: default}
     key: {name: key, in: path, required: true, schema: {type: string}}
@@ -452,20 +481,51 @@ components:
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
 
   schemas:
-    Time: {type: string, format: date-time, pattern: '\.\d{3}Z$'}
-    TimeOrNull: {type: [string, "null"], format: date-time, pattern: '\.\d{3}Z$'}
-    Duration: {type: string, description: "Such as 500ms, 90s, 25h or 1d12h."}
+    Time: {type: string, format: date-time, pattern: '\.\d{3}Z$', x-go-type: Time}
+    TimeOrNull: {type: [string, "null"], format: date-time, pattern: '\.\d{3}Z$', x-go-type: Time}
+    KeyName: {type: string, pattern: '^[!-~]{1,255}$', description: An API key that no Space has.}
+    Duration: {type: string, description: "Such as 500ms, 90s, 25h or 1d12h.", x-go-type: Duration}
     Speed: {type: number, minimum: 0, maximum: 1000000, description: Virtual seconds in a real one. 0 is frozen.}
     Next: {type: [string, "null"], description: "The cursor of the next page, or null on the last."}
     DeliveryStatus: {type: string, enum: [pending, delivered, failed]}
     Verdict: {type: string, enum: [accepted, retryable, gone, final]}
-    FaultAction: {type: string, enum: [respond, delay, hold, drop, reset, truncate]}
-    Moment: {type: string, enum: [before, after], description: On which side of the commit a fault strikes.}
     EntryKind: {type: string, enum: [call, attempt, event, delivery, endpoint, control]}
     Mishap: {type: string, enum: [lost_answer, server_error, rate_limit, slow, duplicate, reorder], description: What chaos did.}
     Disposition: {type: string, enum: [first, replayed, guarded, reused, in_progress, not_stored, unkeyed, rejected]}
 
+    ActionName:
+      description: An action that raises an event. It is also the id of a built-in operation, for a fault.
+      type: string
+      enum: [issueVoucher, redeemVoucher, suspendVoucher, reactivateVoucher, voidVoucher, redeemSponsor]
+      x-enum-descriptions:
+        - Raises voucher.issued.
+        - Raises voucher.redeemed.
+        - Raises voucher.suspended.
+        - Raises voucher.reactivated.
+        - Raises voucher.voided.
+        - Raises sponsor.redeemed.
+
+    FaultAction:
+      description: A kind of trouble that a fault makes.
+      type: string
+      enum: [respond, delay, hold, drop, reset, truncate]
+      x-enum-descriptions:
+        - Answers in the handler's place.
+        - Waits for a duration of real time, with the key in progress.
+        - Waits until it is released, with the key in progress.
+        - Closes the connection without an answer.
+        - Resets the connection.
+        - Closes the connection half way through the answer.
+
+    Moment:
+      description: The side of the commit on which a fault strikes.
+      type: string
+      enum: [before, after]
+      x-enum-descriptions: [Nothing has happened yet., The action has taken effect.]
+
     Error:
+      description: The body of every refusal.
+      x-go-type: refusal
       type: object
       additionalProperties: false
       required: [error]
@@ -473,6 +533,8 @@ components:
         error: {$ref: "#/components/schemas/Cause"}
 
     Cause:
+      description: Why a request was refused.
+      x-go-type: Error
       type: object
       additionalProperties: false
       required: [code, message]
@@ -481,6 +543,7 @@ components:
         message: {type: string}
 
     Health:
+      description: The answer of a mock that is ready.
       type: object
       additionalProperties: false
       required: [status]
@@ -488,6 +551,7 @@ components:
         status: {type: string, enum: [ok]}
 
     Info:
+      description: What a running mock serves.
       type: object
       additionalProperties: false
       required: [version, profile, provisional, operations, event_types, assumptions]
@@ -496,19 +560,21 @@ components:
         profile: {type: string}
         provisional: {type: boolean}
         operations: {type: array, items: {$ref: "#/components/schemas/Operation"}}
-        event_types: {type: array, items: {type: string}}
+        event_types: {type: array, items: {type: string}, description: "Those that the profile delivers, by their built-in names."}
         assumptions: {type: array, items: {$ref: "#/components/schemas/Assumption"}}
 
     Operation:
+      description: One route of the vendor API.
       type: object
       additionalProperties: false
       required: [id, method, path]
       properties:
-        id: {type: string}
+        id: {type: string, description: What a fault's `operation` takes.}
         method: {type: string}
         path: {type: string}
 
     Assumption:
+      description: How the mock settles a point that XQUARE's contract leaves open.
       type: object
       additionalProperties: false
       required: [topic, value]
@@ -517,13 +583,18 @@ components:
         value: {type: string}
 
     NewSpace:
+      description: What to make a Space with.
+      x-go-name: SpaceOptions
       type: object
       additionalProperties: false
       properties:
-        speed: {$ref: "#/components/schemas/Speed", description: By default that of --speed.}
-        seed: {type: integer, description: Of the jitter. By default that of --seed.}
+        speed: {$ref: "#/components/schemas/Speed", description: By default that of --speed., x-go-type: "*float64"}
+        seed: {type: integer, format: int64, description: Of the jitter. By default that of --seed., x-go-type: "*int64"}
+        api_key: {$ref: "#/components/schemas/KeyName", description: Its first API key. By default a random one.}
 
     Space:
+      description: An isolated world in a mock, with its own API keys, ledger, endpoints, faults, journal and clock.
+      x-go-field: client *Client
       type: object
       additionalProperties: false
       required: [id, api_key, speed, seed]
@@ -531,9 +602,10 @@ components:
         id: {type: string}
         api_key: {type: string, description: The first of its keys.}
         speed: {$ref: "#/components/schemas/Speed"}
-        seed: {type: integer}
+        seed: {type: integer, format: int64}
 
     NewSpeed:
+      description: A change to the speed of a clock.
       type: object
       additionalProperties: false
       required: [speed]
@@ -541,6 +613,7 @@ components:
         speed: {$ref: "#/components/schemas/Speed"}
 
     Advance:
+      description: A move of a clock.
       type: object
       additionalProperties: false
       required: [by]
@@ -548,89 +621,106 @@ components:
         by: {$ref: "#/components/schemas/Duration", description: 0s only waits for the attempts that are due.}
 
     Clock:
+      description: A reading of a Space's clock.
       type: object
       additionalProperties: false
       required: [now, speed, next_attempt_at]
       properties:
         now: {$ref: "#/components/schemas/Time"}
         speed: {$ref: "#/components/schemas/Speed"}
-        next_attempt_at: {$ref: "#/components/schemas/TimeOrNull"}
+        next_attempt_at: {$ref: "#/components/schemas/TimeOrNull", description: Null if no delivery waits.}
+
+    NewAPIKey:
+      description: What to make an API key with.
+      type: object
+      additionalProperties: false
+      properties:
+        key: {$ref: "#/components/schemas/KeyName", description: By default a random one.}
 
     APIKey:
+      description: What lets a vendor call one Space.
       type: object
       additionalProperties: false
       required: [api_key, status]
       properties:
-        api_key: {type: string}
+        api_key: {type: string, x-go-name: Key}
         status: {type: string, enum: [active, revoked, barred]}
 
     BillingPatch:
+      description: A change to the billing. What is left out stays as it is.
       type: object
       additionalProperties: false
       properties:
-        credits: {type: [integer, "null"], minimum: 0, description: Null is unlimited.}
-        suspended: {type: boolean}
-        payer: {type: boolean}
+        credits: {type: [integer, "null"], format: int64, minimum: 0, description: Null is unlimited., x-go-type: json.RawMessage}
+        suspended: {type: boolean, x-go-type: "*bool"}
+        payer: {type: boolean, x-go-type: "*bool"}
 
     Billing:
+      description: What a Space pays for redemptions with. Each costs one credit.
       type: object
       additionalProperties: false
       required: [credits, suspended, payer, charged]
       properties:
-        credits: {type: [integer, "null"], minimum: 0, description: What remains. Null is unlimited.}
+        credits: {type: [integer, "null"], format: int64, minimum: 0, description: What remains. Null is unlimited.}
         suspended: {type: boolean}
         payer: {type: boolean}
-        charged: {type: integer, minimum: 0, description: The credits used so far.}
+        charged: {type: integer, format: int64, minimum: 0, description: The credits used so far.}
 
     Action:
+      description: Something that XQUARE does by itself, as when a voucher is spent at another shop.
       type: object
       additionalProperties: false
       required: [action]
       properties:
-        action: {type: string, enum: [issueVoucher, redeemVoucher, suspendVoucher, reactivateVoucher, voidVoucher, redeemSponsor]}
-        voucher_code: {type: string}
-        sponsor_id: {type: string}
-        amount: {type: integer, minimum: 1}
-        label: {type: string}
-        reference: {type: string}
-        metadata: {description: Any JSON value.}
+        action: {$ref: "#/components/schemas/ActionName"}
+        voucher_code: {type: string, description: For all but redeemSponsor. An issue with none gets a random one.}
+        sponsor_id: {type: string, description: For redeemSponsor.}
+        amount: {type: integer, format: int64, minimum: 1, description: To issue or redeem.}
+        label: {type: string, description: For an issue.}
+        reference: {type: string, description: For a redemption.}
+        metadata: {description: For a redemption. Any JSON value.}
 
     Voucher:
+      description: A voucher's state. Amounts are in minor units.
       type: object
       additionalProperties: false
       required: [code, label, amount, balance, status, updated_at]
       properties:
         code: {type: string}
         label: {type: string}
-        amount: {type: integer, minimum: 0}
-        balance: {type: integer, minimum: 0}
+        amount: {type: integer, format: int64, minimum: 0}
+        balance: {type: integer, format: int64, minimum: 0}
         status: {type: string, enum: [active, suspended, voided]}
         updated_at: {$ref: "#/components/schemas/Time"}
 
     NewSponsor:
+      description: What to make a sponsor with.
       type: object
       additionalProperties: false
       required: [allowance]
       properties:
         id: {type: string, description: By default a random one.}
-        allowance: {type: integer, minimum: 0}
+        allowance: {type: integer, format: int64, minimum: 0}
 
     SponsorPatch:
+      description: A change to a sponsor's allowance.
       type: object
       additionalProperties: false
       required: [allowance]
       properties:
-        allowance: {type: integer, minimum: 0}
+        allowance: {type: integer, format: int64, minimum: 0}
 
     Sponsor:
+      description: One who pays for redemptions until the allowance runs out.
       type: object
       additionalProperties: false
       required: [id, allowance]
       properties:
         id: {type: string}
-        allowance: {type: integer, minimum: 0, description: What remains.}
+        allowance: {type: integer, format: int64, minimum: 0, description: What remains.}
 
     Redemption:
+      description: Money taken from one voucher or one sponsor.
       type: object
       additionalProperties: false
       required: [id, amount, reference, metadata, created_at]
@@ -638,12 +728,13 @@ components:
         id: {type: string}
         voucher_code: {type: string}
         sponsor_id: {type: string}
-        amount: {type: integer, minimum: 0}
+        amount: {type: integer, format: int64, minimum: 0}
         reference: {type: string}
         metadata: {description: Any JSON value.}
         created_at: {$ref: "#/components/schemas/Time"}
 
     Scan:
+      description: The record that a voucher was presented.
       type: object
       additionalProperties: false
       required: [id, voucher_code, created_at]
@@ -653,6 +744,7 @@ components:
         created_at: {$ref: "#/components/schemas/Time"}
 
     Event:
+      description: A change to the ledger, in the built-in format whatever the mock's profile.
       type: object
       additionalProperties: false
       required: [id, type, created_at, data]
@@ -663,6 +755,7 @@ components:
         data: {$ref: "#/components/schemas/EventData"}
 
     EventData:
+      description: The records as they stood just after an event.
       type: object
       additionalProperties: false
       properties:
@@ -671,6 +764,8 @@ components:
         redemption: {$ref: "#/components/schemas/Redemption"}
 
     NewEndpoint:
+      description: What to register an endpoint with.
+      x-go-name: EndpointOptions
       type: object
       additionalProperties: false
       required: [url]
@@ -680,6 +775,7 @@ components:
         events: {type: array, items: {type: string}, description: The event types that it gets. By default all.}
 
     Endpoint:
+      description: Where a vendor receives events.
       type: object
       additionalProperties: false
       required: [id, url, secret, events, status, failures]
@@ -690,8 +786,10 @@ components:
         events: {type: array, items: {type: string}, description: Empty is all.}
         status: {type: string, enum: [active, failing, paused, disabled]}
         failures: {type: integer, minimum: 0, description: Deliveries that failed for good in a row.}
+        held: {type: string, description: "Why the mock's flags keep it from getting attempts and new events, if they do."}
 
     Notice:
+      description: What XQUARE would tell the owner of the Space about an endpoint.
       type: object
       additionalProperties: false
       required: [id, at, endpoint_id, status, message]
@@ -699,10 +797,11 @@ components:
         id: {type: string}
         at: {$ref: "#/components/schemas/Time"}
         endpoint_id: {type: string}
-        status: {type: string, enum: [failing, disabled]}
+        status: {type: string, enum: [failing, disabled], description: What the endpoint became.}
         message: {type: string}
 
     Delivery:
+      description: One event on its way to one endpoint.
       type: object
       additionalProperties: false
       required: [id, event_id, event_type, subject, endpoint_id, status, created_at, next_attempt_at, attempts]
@@ -713,12 +812,14 @@ components:
         subject: {type: string, description: The voucher code or sponsor id.}
         endpoint_id: {type: string}
         status: {$ref: "#/components/schemas/DeliveryStatus"}
-        reason: {type: string, enum: [attempts_exhausted, gone, final_status, endpoint_paused, endpoint_disabled, endpoint_removed]}
+        reason: {type: string, enum: [attempts_exhausted, gone, final_status, endpoint_paused, endpoint_disabled, endpoint_removed], description: Why it failed.}
+        held: {type: string, description: "Why the mock's flags keep a pending delivery from its attempts, if they do."}
         created_at: {$ref: "#/components/schemas/Time"}
-        next_attempt_at: {$ref: "#/components/schemas/TimeOrNull"}
+        next_attempt_at: {$ref: "#/components/schemas/TimeOrNull", description: Null unless it is pending and not held.}
         attempts: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
 
     Attempt:
+      description: One try at a delivery.
       type: object
       additionalProperties: false
       required: [at, verdict, resend, took_ms]
@@ -734,27 +835,34 @@ components:
         entry: {type: integer, description: The journal entry with its request and answer.}
 
     NewFault:
+      description: Trouble for the next calls to the vendor API. A call takes the oldest fault that fits it, and no other.
+      x-go-name: Fault
       type: object
       additionalProperties: false
       required: [action]
       properties:
         operation: {type: string, description: An operation id. By default any.}
-        times: {type: integer, minimum: 1, default: 1}
+        method: {type: string, description: "Strikes only calls with this method, such as POST. By default any."}
+        times: {type: integer, minimum: 1, default: 1, description: How many calls it strikes. By default 1.}
         when: {$ref: "#/components/schemas/Moment", description: By default before.}
         action: {$ref: "#/components/schemas/FaultAction"}
         status: {type: integer, minimum: 200, maximum: 599, description: For respond.}
         code: {type: string, description: For respond. By default the usual one for the status.}
-        retry_after: {type: [integer, string], description: For respond.}
+        retry_after: {type: [integer, string], description: For respond., x-go-type: RetryAfter}
         body: {description: For respond. A string is sent as the text that it holds.}
         duration: {$ref: "#/components/schemas/Duration", description: "For delay. Real time, an hour at most."}
 
     Fault:
+      description: A fault, with what has become of it.
+      x-go-name: ArmedFault
+      x-go-embed: NewFault
       type: object
       additionalProperties: false
       required: [id, times, when, action, remaining, holding]
       properties:
         id: {type: string}
         operation: {type: string}
+        method: {type: string}
         times: {type: integer}
         when: {$ref: "#/components/schemas/Moment"}
         action: {$ref: "#/components/schemas/FaultAction"}
@@ -765,8 +873,21 @@ components:
         duration: {$ref: "#/components/schemas/Duration"}
         remaining: {type: integer, minimum: 0, description: Calls that it has yet to strike.}
         holding: {type: integer, minimum: 0, description: Calls that wait in it now.}
+        held: {type: array, items: {$ref: "#/components/schemas/HeldCall"}, description: "Up to 100 of those calls, oldest first."}
+
+    HeldCall:
+      description: A call that waits in a fault. The journal gets it only with its answer.
+      type: object
+      additionalProperties: false
+      required: [at, method, path, idempotency_key]
+      properties:
+        at: {$ref: "#/components/schemas/Time"}
+        method: {type: string}
+        path: {type: string, description: With its query.}
+        idempotency_key: {type: string}
 
     Chaos:
+      description: Seeded trouble in both directions, of the kinds that the contract allows.
       type: object
       additionalProperties: false
       required: [rate]
@@ -774,6 +895,7 @@ components:
         rate: {type: number, minimum: 0, maximum: 1, description: The share of calls and deliveries that meet trouble.}
 
     Trigger:
+      description: A request for an event of some type. The mock performs whatever it takes to make it true.
       type: object
       additionalProperties: false
       required: [event]
@@ -781,11 +903,12 @@ components:
         event: {type: string, description: An event type.}
         voucher_code: {type: string, description: A voucher is issued if this is absent or not in use.}
         sponsor_id: {type: string, description: A sponsor is made if this is absent or not in use.}
-        amount: {type: integer, minimum: 1, description: To issue or redeem.}
+        amount: {type: integer, format: int64, minimum: 1, description: To issue or redeem.}
         duplicate: {type: boolean, description: Delivers the event twice.}
         out_of_order: {type: boolean, description: "Raises a neighbouring event too, and delivers the newer first."}
 
     Triggered:
+      description: What came of a trigger.
       type: object
       additionalProperties: false
       required: [events, deliveries]
@@ -794,6 +917,7 @@ components:
         deliveries: {type: array, items: {$ref: "#/components/schemas/Delivery"}, description: As they were sent.}
 
     Summary:
+      description: The counts of what in a Space may want attention. The first three are of deliveries.
       type: object
       additionalProperties: false
       required: [pending, delivered, failed, hints, armed_faults]
@@ -805,6 +929,9 @@ components:
         armed_faults: {type: integer, minimum: 0, description: "With strikes left, or calls waiting in them."}
 
     Journal:
+      description: Part of a journal.
+      x-go-name: JournalPage
+      x-go-embed: EntryList
       type: object
       additionalProperties: false
       required: [data, next, newest, forgotten]
@@ -815,6 +942,7 @@ components:
         forgotten: {type: integer, minimum: 0, description: How many older entries had to make room.}
 
     Entry:
+      description: One line of a Space's journal, which says what happened and why.
       type: object
       additionalProperties: false
       required: [seq, kind, at, real_at, message]
@@ -824,12 +952,13 @@ components:
         at: {$ref: "#/components/schemas/Time", description: By the clock of the Space.}
         real_at: {$ref: "#/components/schemas/Time"}
         message: {type: string}
-        call: {$ref: "#/components/schemas/Call"}
-        attempt: {$ref: "#/components/schemas/AttemptTrace"}
+        call: {$ref: "#/components/schemas/Call", description: For the kind call.}
+        attempt: {$ref: "#/components/schemas/AttemptTrace", description: For the kind attempt.}
         chaos: {$ref: "#/components/schemas/Mishap"}
         hint: {$ref: "#/components/schemas/Hint"}
 
     Hint:
+      description: A pointer to a likely mistake of the vendor's.
       type: object
       additionalProperties: false
       required: [rule, message]
@@ -839,12 +968,13 @@ components:
         earlier: {type: integer, description: The seq of the entry that makes it a mistake.}
 
     Call:
+      description: A vendor's call to the API.
       type: object
       additionalProperties: false
       required: [method, path, operation, api_key, idempotency_key, disposition, committed, status, body, answer, clipped, took_ms]
       properties:
         method: {type: string}
-        path: {type: string}
+        path: {type: string, description: With its query.}
         operation: {type: string}
         api_key: {type: string, description: Empty if the Space does not know it.}
         idempotency_key: {type: string}
@@ -856,11 +986,14 @@ components:
         body: {type: string}
         answer: {type: string}
         clipped: {type: boolean, description: Whether the body or the answer is only the first 8 KiB.}
+        body_clipped: {type: boolean, description: Whether the body is.}
+        answer_clipped: {type: boolean, description: Whether the answer is.}
         took_ms: {type: number}
         fault: {$ref: "#/components/schemas/Strike"}
         earlier: {$ref: "#/components/schemas/EarlierCall", description: The request that a reused key belongs to.}
 
     Strike:
+      description: The fault that struck a call.
       type: object
       additionalProperties: false
       required: [id, action, when]
@@ -870,6 +1003,7 @@ components:
         when: {$ref: "#/components/schemas/Moment"}
 
     EarlierCall:
+      description: The request that first used a key.
       type: object
       additionalProperties: false
       required: [path, body, only_formatting]
@@ -879,6 +1013,8 @@ components:
         only_formatting: {type: boolean, description: Whether both bodies are the same JSON.}
 
     AttemptTrace:
+      description: An attempt as it went over the wire.
+      x-go-embed: Attempt
       type: object
       additionalProperties: false
       required: [at, verdict, resend, took_ms, number, delivery_id, delivery_status, next_attempt_at, endpoint_id, url, event_id, event_type, request_headers, request_body, answer_headers, answer_body]
@@ -904,6 +1040,8 @@ components:
         request_body: {type: string}
         answer_headers: {type: string}
         answer_body: {type: string}
+        request_clipped: {type: boolean, description: Whether the request's body is only the first 8 KiB.}
+        answer_clipped: {type: boolean, description: "Whether the answer's body is only its first 8 KiB, or what came of it in half a second."}
 
     SpaceList:
       type: object
@@ -983,4 +1121,11 @@ components:
       required: [data, next]
       properties:
         data: {type: array, items: {$ref: "#/components/schemas/Fault"}}
+        next: {$ref: "#/components/schemas/Next"}
+
+    EntryList:
+      type: object
+      required: [data, next]
+      properties:
+        data: {type: array, items: {$ref: "#/components/schemas/Entry"}}
         next: {$ref: "#/components/schemas/Next"}

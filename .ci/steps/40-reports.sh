@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Holds the samples to the current suite, and tries report.html in Chromium.
+# Holds the samples to the current suite, and tries the pages in Chromium and Firefox.
 set -euo pipefail
 
 for sample in passing failing; do
@@ -12,4 +12,4 @@ done
 # Without its age limit, or the sample would one day grow too old.
 bin/xqconform verify reports/samples/passing --policy <(grep -v '^max_age:' reports/policy.yaml)
 
-go test -tags browser -count=1 -run Browser ./internal/report/render
+go test -tags browser -count=1 -run Browser ./internal/harness/report/render

@@ -26,4 +26,4 @@ fi
 actionlint examples/ci/github-actions.yml
 check-jsonschema --builtin-schema vendor.gitlab-ci examples/ci/gitlab-ci.yml
 docker-compose --file examples/ci/compose.yaml config --quiet
-check-jsonschema --schemafile internal/config/xqconform.schema.json examples/ci/xqconform.yaml "$work"/{node,python,go,shell}/xqconform.yaml
+check-jsonschema --schemafile "$work/node/xqconform.schema.json" examples/ci/xqconform.yaml "$work"/{node,python,go,shell}/xqconform.yaml

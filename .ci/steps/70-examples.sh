@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Lints the Node and Python examples and the recipes, and holds each of them to level full.
+# Lints the Node and Python examples and the recipes, and holds each of them to its level.
 set -euo pipefail
 
 xqconform=$PWD/bin/xqconform
@@ -28,8 +28,28 @@ side_by_side() {
   return "$failed"
 }
 
-certify() { "${@}" "$xqconform" run --require full --out "$(mktemp -d -p "$work")"; }
+certify() { "$xqconform" run --require full --out "$(mktemp -d -p "$work")"; }
 lint_python() { flake8 && mypy --strict --python-executable /usr/bin/python3 --cache-dir /dev/null .; }
+
+# The Node example's whole run takes minutes, since each type of event is swept apart. Here its sides
+# run side by side, and only voucher.redeemed is swept. The other types meet the scenarios that need them.
+node_variant() {
+  mkdir "$work/$1"
+  ln -s "$PWD"/{src,xqconform-hooks.js} "$work/$1"
+  sed "$2" xqconform.yaml >"$work/$1/xqconform.yaml"
+}
+node_endpoint() {
+  node_variant endpoint "/^client:/,\$d; s/sponsors: true/events: [voucher.redeemed]/" &&
+    ./with-servers.sh "$xqconform" run --config "$work/endpoint/xqconform.yaml" --require exhaustive --out "$work/endpoint/out"
+}
+node_rest() {
+  node_variant client '/^endpoint:/,/^$/d; /REDIS_URL/d' &&
+    xqconform=$xqconform work=$work ./with-servers.sh bash -e <<'END'
+"$xqconform" run --scenario=endpoint/{order,sub-second,sponsor-redemptions,own-call} --out "$work/both"
+"$xqconform" run --config "$work/client/xqconform.yaml" --require exhaustive --out "$work/client/out"
+KILLS=3 npm test
+END
+}
 
 side_by_side \
   'node npm ci --no-audit --no-fund && npm run check && shellcheck *.sh' \
@@ -39,8 +59,8 @@ side_by_side \
   'python lint_python'
 
 side_by_side \
-  'node certify ./with-servers.sh' \
-  'node ./with-servers.sh npm test' \
+  'node node_endpoint' \
+  'node node_rest' \
   'python certify' \
   'recipes/got certify' \
   'recipes/axios-retry certify' \

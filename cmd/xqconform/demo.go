@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/zoo"
+	"github.com/xquare/conformance/internal/testkit/zoo"
 )
 
 var _ = register(demoCommand()) && register(vendorCommand())

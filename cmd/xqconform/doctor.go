@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/console"
 	"github.com/xquare/conformance/internal/harness"
+	"github.com/xquare/conformance/internal/harness/report/console"
 )
 
 var _ = register(doctorCommand())

@@ -9,14 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/catalog"
 	"github.com/xquare/conformance/internal/harness"
-	"github.com/xquare/conformance/internal/suite"
+	"github.com/xquare/conformance/internal/harness/history"
 )
 
 // targetFlags are those that run and doctor share.
 type targetFlags struct {
-	harness.Target
+	harness.Files
 	vars []string
 }
 
@@ -41,30 +40,30 @@ func configByFlag(command *cobra.Command, args []string) error {
 
 var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
 
-func (f *targetFlags) parse() (harness.Target, error) {
+func (f *targetFlags) parse() (harness.Files, error) {
 	if len(f.Trust.AllowedHosts) > 0 && !f.Trust.Remote {
-		return f.Target, errors.New("--allow-host restricts nothing without --remote; add --remote")
+		return f.Files, errors.New("--allow-host restricts nothing without --remote; add --remote")
 	}
 	for _, host := range f.Trust.AllowedHosts {
 		if strings.ContainsAny(host, "/*@") {
-			return f.Target, fmt.Errorf("--allow-host %q is no host; give one exact name, such as staging.example.com or staging.example.com:8443", host)
+			return f.Files, fmt.Errorf("--allow-host %q is no host; give one exact name, such as staging.example.com or staging.example.com:8443", host)
 		}
 	}
 	f.Trust.Vars = map[string]string{}
 	for _, pair := range f.vars {
 		if !assignment.MatchString(pair) {
-			return f.Target, errors.New("--var takes NAME=VALUE, with a name of letters, digits and _")
+			return f.Files, errors.New("--var takes NAME=VALUE, with a name of letters, digits and _")
 		}
 		name, value, _ := strings.Cut(pair, "=")
 		f.Trust.Vars[name] = value
 		// A command's variables are expanded by its shell, which inherits the environment.
 		if !f.Trust.Remote {
 			if err := os.Setenv(name, value); err != nil {
-				return f.Target, err
+				return f.Files, err
 			}
 		}
 	}
-	return f.Target, nil
+	return f.Files, nil
 }
 
 func addSelectionFlags(command *cobra.Command, s *harness.Selection) {
@@ -73,9 +72,9 @@ func addSelectionFlags(command *cobra.Command, s *harness.Selection) {
 	flags.StringSliceVar(&s.Rules, "rule", nil, "only the scenarios that test this rule `id`; may be repeated")
 	flags.StringSliceVar(&s.Scenarios, "scenario", nil, "only the scenario with this `id`, or those whose ids contain it; may be repeated")
 	flags.StringArrayVar(&s.Labels, "label", nil, "only the scenarios that meet this label `filter`, such as 'must && !outage'")
-	complete(command, "side", string(catalog.Endpoint), string(catalog.Client))
+	complete(command, "side", string(history.Endpoint), string(history.Client))
 	complete(command, "rule", harness.RuleIDs()...)
-	complete(command, "scenario", harness.ScenarioIDs(suite.Scenarios())...)
+	complete(command, "scenario", harness.ScenarioIDs(harness.Suite())...)
 }
 
 // complete gives the shell a flag's values.

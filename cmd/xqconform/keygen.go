@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/report"
+	"github.com/xquare/conformance/internal/harness/report"
 )
 
 var _ = register(keygenCommand())

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/console"
 	"github.com/xquare/conformance/internal/harness"
+	"github.com/xquare/conformance/internal/harness/report/console"
 )
 
 var _ = register(listCommand())

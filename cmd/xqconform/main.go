@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/xquare/conformance/internal/cli"
-	"github.com/xquare/conformance/internal/console"
+	"github.com/xquare/conformance/internal/harness/report/console"
 	"github.com/xquare/conformance/internal/version"
 )
 
@@ -47,12 +47,13 @@ func execute() int {
 	ctx, stop := interruptible()
 	defer stop()
 	root.SetFlagErrorFunc(cli.FlagError)
-	switch err := root.ExecuteContext(ctx); {
+	switch command, err := root.ExecuteContextC(ctx); {
 	case err == nil:
 		return 0
 	case errors.Is(err, errFailed):
 		return 1
 	default:
+		setAsideReport(command)
 		fmt.Fprintln(os.Stderr, "xqconform:", console.Safe(err.Error()))
 		return 2
 	}

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/xquare/conformance/internal/engine"
-	"github.com/xquare/conformance/internal/platform"
-	"github.com/xquare/conformance/internal/profile"
-	"github.com/xquare/conformance/internal/server"
+	"github.com/xquare/conformance/internal/xquare/engine"
+	"github.com/xquare/conformance/internal/xquare/platform"
+	"github.com/xquare/conformance/internal/xquare/profile"
+	"github.com/xquare/conformance/internal/xquare/server"
 )
 
 func TestPlatformCommand(t *testing.T) {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/console"
 	"github.com/xquare/conformance/internal/harness"
-	"github.com/xquare/conformance/internal/report"
+	"github.com/xquare/conformance/internal/harness/report"
+	"github.com/xquare/conformance/internal/harness/report/console"
 )
 
 var _ = register(runCommand())
@@ -34,7 +34,7 @@ Exit code 0: no must rule failed. 1: one did, a waiver no longer fails, or --req
 	target, flags := addTargetFlags(command), addRunFlags(command)
 	command.Flags().StringVar(&flags.SignWith, "sign", "", "sign the report with this private key `file`, from keygen")
 	command.RunE = func(command *cobra.Command, _ []string) (err error) {
-		if flags.Target, err = target.parse(); err != nil {
+		if flags.Files, err = target.parse(); err != nil {
 			return err
 		}
 		return flags.run(command, flags.Config)
@@ -50,11 +50,11 @@ type runFlags struct {
 
 func addRunFlags(command *cobra.Command) *runFlags {
 	f, flags := &runFlags{}, command.Flags()
-	flags.StringVarP(&f.Out, "out", "o", "xqconform-report", "write the report to this `folder`")
+	flags.StringVarP(&f.Out, "out", "o", defaultOut, "write the report to this `folder`")
 	flags.Int64Var(&f.Seed, "seed", 0, "repeat the choices of the run that had this `number` (default random)")
-	flags.StringVar((*string)(&f.Require), "require", "", "exit with 1 unless each side earns this `level`: core or full")
-	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show every finding, not only the first few of each rule")
-	complete(command, "require", string(report.Core), string(report.Full))
+	flags.StringVar((*string)(&f.Require), "require", "", "exit with 1 unless each side earns this `level`: core, full or exhaustive")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show every finding, not only the first few of each rule, and where the time went")
+	complete(command, "require", string(report.Core), string(report.Full), string(report.Exhaustive))
 	addSelectionFlags(command, &f.Selection)
 	return f
 }
@@ -69,11 +69,12 @@ func (f *runFlags) run(command *cobra.Command, config string) error {
 	if !command.Flags().Changed("require") {
 		f.Require = report.None
 	} else if !slices.Contains(report.Levels, f.Require) {
-		return fmt.Errorf("--require %q is no level; choose core or full", f.Require)
+		return fmt.Errorf("--require %q is no level; choose core, full or exhaustive", f.Require)
 	}
 	f.Config, f.Command = config, rerunCommand(command)
 	out := console.New(command.OutOrStdout())
 	out.Verbose = f.verbose
+	runBegan = true
 	passed, err := harness.Run(command.Context(), f.Options, out)
 	if err == nil && !passed {
 		return errFailed

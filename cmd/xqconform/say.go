@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/console"
+	"github.com/xquare/conformance/internal/harness/report/console"
 	_ "github.com/xquare/conformance/scenarios" // fills the suite
 )
 

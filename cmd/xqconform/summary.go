@@ -2,10 +2,13 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/report/render"
+	"github.com/xquare/conformance/internal/harness/report"
+	"github.com/xquare/conformance/internal/harness/report/render"
 )
 
 var _ = register(summaryCommand())
@@ -15,8 +18,8 @@ func summaryCommand() *cobra.Command {
 		Use:   "summary DIR...",
 		Short: "Verify many vendors' reports, and make one table as HTML and CSV",
 		Long: `Verify many vendors' reports, and write summary.html and summary.csv.
-A DIR is a report, a report's folder, or a folder of either. A report that cannot be read is listed
-with the cause, and the rest go on.
+A DIR is a report or a folder: each JSON file in it, and each report.json anywhere below it.
+A report that cannot be read is listed with the cause, and the rest go on.
 
 Exit 0: every report is verified, or with --policy accepted.
 Exit 1: the table was written, and some report in it is not.
@@ -30,23 +33,31 @@ Exit 2: no table could be made.`,
 		},
 	}
 	out := command.Flags().String("out", ".", "write to this `folder`")
-	openDesk := deskFlags(command)
+	newReviewer := reviewerFlags(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		desk, err := openDesk()
+		reviewer, err := newReviewer()
 		if err != nil {
 			return err
 		}
 		var verdict error
-		reviews := desk.ReviewAll(args)
+		reviews := reviewer.ReviewAll(args)
 		for _, v := range reviews {
 			if r := v.Report; v.Status.Good() {
-				say(command, "%-12s  %s: %s, %s", v.Status, v.Path, r.Vendor.Name, levels(r))
+				note := ""
+				if slices.ContainsFunc(v.Coverage, func(c report.Coverage) bool { return !c.Redemptions() }) {
+					note = " (no redemption was checked)"
+				}
+				say(command, "%-12s  %s: %s, %s%s", v.Status, v.Path, r.Vendor.Name, levels(r), note)
 			} else {
-				say(command, "%-12s  %s: %s", v.Status, v.Path, v.Reasons[0])
+				more := ""
+				if len(v.Reasons) > 1 {
+					more = fmt.Sprintf(" (and %d more in summary.csv)", len(v.Reasons)-1)
+				}
+				say(command, "%-12s  %s: %s%s", v.Status, v.Path, v.Reasons[0], more)
 				verdict = errFailed
 			}
 		}
-		files, err := render.Summary(reviews, desk.Now)
+		files, err := render.Summary(reviews, reviewer.Now)
 		if err != nil {
 			return err
 		}

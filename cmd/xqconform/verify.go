@@ -6,10 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/catalog"
-	"github.com/xquare/conformance/internal/report"
-	"github.com/xquare/conformance/internal/report/review"
-	"github.com/xquare/conformance/internal/suite"
+	"github.com/xquare/conformance/internal/harness"
+	"github.com/xquare/conformance/internal/harness/history"
+	"github.com/xquare/conformance/internal/harness/judge"
+	"github.com/xquare/conformance/internal/harness/report"
+	"github.com/xquare/conformance/internal/harness/report/render"
+	"github.com/xquare/conformance/internal/harness/report/review"
 	"github.com/xquare/conformance/internal/version"
 	_ "github.com/xquare/conformance/scenarios" // fills the suite
 )
@@ -29,17 +31,17 @@ Exit 2: it, the key or the policy cannot be read.`,
 		Example: "  xqconform verify xqconform-report\n  xqconform verify acme/report.json --policy policy.yaml",
 		Args:    oneReport,
 	}
-	openDesk := deskFlags(command)
+	newReviewer := reviewerFlags(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		desk, err := openDesk()
+		reviewer, err := newReviewer()
 		if err != nil {
 			return err
 		}
-		v := desk.Review(args[0])
+		v := reviewer.Review(args[0])
 		if v.Status == review.Unreadable {
 			return errors.New(v.Reasons[0])
 		}
-		tell(command, v, desk.Policy != nil)
+		tell(command, v, reviewer.Policy != nil)
 		if !v.Status.Good() {
 			return errFailed
 		}
@@ -48,24 +50,24 @@ Exit 2: it, the key or the policy cannot be read.`,
 	return command
 }
 
-// deskFlags adds --key and --policy. The function that it returns reads the files that they name.
-func deskFlags(command *cobra.Command) func() (review.Desk, error) {
+// reviewerFlags adds --key and --policy. The function that it returns reads the files that they name.
+func reviewerFlags(command *cobra.Command) func() (review.Reviewer, error) {
 	keys := command.Flags().StringArray("key", nil, "require a signature by the public key in this `file` (repeat for any of several)")
 	policy := command.Flags().String("policy", "", "accept or refuse by the policy in this `file`")
-	return func() (desk review.Desk, err error) {
-		desk = review.Desk{Suite: suite.Scenarios(), ToolVersion: version.Number, Now: time.Now()}
+	return func() (reviewer review.Reviewer, err error) {
+		reviewer = review.Reviewer{Suite: harness.Suite(), ToolVersion: version.Number, Now: time.Now()}
 		for _, path := range *keys {
 			key, err := report.LoadPublicKey(path)
 			if err != nil {
-				return desk, err
+				return reviewer, err
 			}
-			desk.Keys = append(desk.Keys, key)
+			reviewer.Keys = append(reviewer.Keys, key)
 		}
 		// An empty --policy, as from an unset variable, must not pass for none.
 		if command.Flags().Changed("policy") {
-			desk.Policy, err = review.LoadPolicy(*policy)
+			reviewer.Policy, err = review.LoadPolicy(*policy)
 		}
-		return desk, err
+		return reviewer, err
 	}
 }
 
@@ -74,7 +76,17 @@ func tell(command *cobra.Command, v review.Review, policy bool) {
 	say(command, "%s: %s %s, run on %s", v.Path, r.Vendor.Name, r.Vendor.Version, r.StartedAt.UTC().Format(time.DateOnly))
 	if v.Truthful() {
 		say(command, "Its verdicts follow from its histories, and every scenario of suite %d is accounted for.", r.Suite)
+		if r.Suite < judge.Suite {
+			say(command, "Suite %d is not the newest: suite %d has scenarios and checks that this report was not held to.", r.Suite, judge.Suite)
+		}
 		say(command, "Levels: %s.", levels(r))
+		for _, c := range v.Coverage {
+			if r.Certification.Of(c.Side) == report.None {
+				say(command, "The %s is not certified. %s", c.Side, render.WhyNone(r, c.Side))
+			} else {
+				say(command, "The %s's level covers %s", c.Side, c)
+			}
+		}
 		switch {
 		case v.Trusted:
 			say(command, "Signed with the trusted key %s: it is the word of that key's holder.", v.Signer)
@@ -92,11 +104,15 @@ func tell(command *cobra.Command, v review.Review, policy bool) {
 		status = review.Refused + ", as " + status
 	}
 	say(command, "Result: %s", status)
-	for _, reason := range v.Reasons {
+	sayReasons(command, v.Reasons)
+}
+
+func sayReasons(command *cobra.Command, reasons []string) {
+	for _, reason := range reasons {
 		say(command, "  - %s", reason)
 	}
 }
 
 func levels(r *report.Report) string {
-	return "endpoint " + r.Standing(catalog.Endpoint) + ", client " + r.Standing(catalog.Client)
+	return "endpoint " + r.Standing(history.Endpoint) + ", client " + r.Standing(history.Client)
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/logbook"
+	"github.com/xquare/conformance/internal/xquare/logbook"
 	"github.com/xquare/conformance/mock/control"
 )
 

@@ -36,26 +36,37 @@ func xqmockProcess(t *testing.T, args ...string) *exec.Cmd {
 
 // serveProcess returns the URL on the first line of output, and what kills the process.
 func serveProcess(t *testing.T, args ...string) (url string, kill func()) {
+	line, kill := firstLine(t, args...)
+	return urlIn(t, line), kill
+}
+
+func firstLine(t *testing.T, args ...string) (line string, kill func()) {
 	command := xqmockProcess(t, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
-	command.Stderr = os.Stderr
+	command.Stderr, command.Env = os.Stderr, append(command.Env, "TMPDIR="+t.TempDir()) // a killed mock leaves its CA file
+	must(command.StdinPipe())                                                           // stays open until the mock is killed
 	out, err := command.StdoutPipe()
 	if err != nil || command.Start() != nil {
 		t.Fatal("xqmock did not start", err)
 	}
 	kill = sync.OnceFunc(func() { _, _ = command.Process.Kill(), command.Wait() })
 	t.Cleanup(kill)
-	line, _ := bufio.NewReader(out).ReadString('\n')
+	line, _ = bufio.NewReader(out).ReadString('\n')
 	go func() { _, _ = io.Copy(io.Discard, out) }()
-	if url = regexp.MustCompile(`http://[\d.:]+`).FindString(line); url == "" {
-		t.Fatalf("the first line, %q, has no URL", line)
-	}
-	return url, kill
+	return line, kill
 }
 
-func postKeyed(url, key, body string) (answer string, replayed bool, err error) {
+func urlIn(t *testing.T, line string) string {
+	url := regexp.MustCompile(`https?://\S+`).FindString(line)
+	if url == "" {
+		t.Fatalf("the first line, %q, has no URL", line)
+	}
+	return url
+}
+
+func postKeyed(client *http.Client, url, key, body string) (answer string, replayed bool, err error) {
 	req, _ := http.NewRequest(http.MethodPost, url, strings.NewReader(body))
 	req.Header = http.Header{"Authorization": {"Bearer xq_test_default"}, "Idempotency-Key": {key}}
-	res, err := http.DefaultClient.Do(req)
+	res, err := client.Do(req)
 	if err != nil {
 		return "", false, err
 	}
@@ -73,7 +84,7 @@ func TestEveryAcknowledgedAnswerSurvivesAKill(t *testing.T) {
 	const amount = 1_000_000_000
 	file := filepath.Join(t.TempDir(), "xq.db")
 	url, kill := serveProcess(t, "--data", file)
-	if _, _, err := postKeyed(url+"/v1/vouchers", "issue", fmt.Sprintf(`{"code":"V","amount":%d}`, amount)); err != nil {
+	if _, _, err := postKeyed(http.DefaultClient, url+"/v1/vouchers", "issue", fmt.Sprintf(`{"code":"V","amount":%d}`, amount)); err != nil {
 		t.Fatal(err)
 	}
 	all := map[string]string{}
@@ -101,7 +112,7 @@ func loadUntilKilled(t *testing.T, url string, round int, kill func()) map[strin
 		load.Go(func() {
 			for i, alive := 0, true; alive; i++ {
 				key := fmt.Sprint(round, "-", client, "-", i)
-				answer, _, err := postKeyed(url+redeemPath, key, redeemBody)
+				answer, _, err := postKeyed(http.DefaultClient, url+redeemPath, key, redeemBody)
 				if alive = err == nil; !alive {
 					answer = ""
 				}
@@ -124,7 +135,7 @@ func loadUntilKilled(t *testing.T, url string, round int, kill func()) map[strin
 // replay expects each acknowledged answer again byte for byte, and completes those that were lost.
 func replay(t *testing.T, url string, answers map[string]string) {
 	for key, want := range answers {
-		got, replayed, err := postKeyed(url+redeemPath, key, redeemBody)
+		got, replayed, err := postKeyed(http.DefaultClient, url+redeemPath, key, redeemBody)
 		if err != nil || !strings.HasPrefix(got, "201 ") || want != "" && (got != want || !replayed) {
 			t.Fatalf("%s: got %s (replayed: %v, %v), want %s", key, got, replayed, err, want)
 		}
@@ -142,6 +153,9 @@ func TestBadServeFlagsExitWith2AndOneLine(t *testing.T) {
 		{arg: "--max-memory=lots", says: "such as 512MB"},
 		{arg: "--listen=4680", says: "a host and a port"},
 		{arg: "--data=" + t.TempDir(), says: "not a regular file"},
+		{arg: "--tls-cert=cert.pem", says: "go together"},
+		{arg: "--tls-cert=missing.pem", variable: "XQMOCK_TLS_KEY=key.pem", says: "missing.pem cannot be read"},
+		{arg: "--trust-ca=missing.pem", says: "missing.pem cannot be read"},
 		{arg: "--profile=missing.yaml", says: "missing.yaml"},
 		{arg: "--seed=1", variable: "XQMOCK_SPEED=fast", says: "XQMOCK_SPEED"},
 		{arg: "--speed=-1", variable: "XQMOCK_SPEED=fast", says: "--speed is from 0"},

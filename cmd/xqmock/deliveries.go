@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/logbook"
+	"github.com/xquare/conformance/internal/xquare/logbook"
 	"github.com/xquare/conformance/mock/control"
 )
 
@@ -72,6 +72,8 @@ func (s *session) listDeliveries(deliveries []control.Delivery) error {
 		status := d.Status
 		if d.Reason != "" {
 			status += ": " + strings.ReplaceAll(d.Reason, "_", " ")
+		} else if d.Held != "" {
+			status += ": held, because " + s.style.Paint(logbook.Plain, d.Held)
 		} else if d.Status == "pending" {
 			status += ": next in " + logbook.Span(max(0, d.NextAttemptAt.Sub(clock.Now.Time)))
 		}

@@ -3,11 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
-	"net/http"
 
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/logbook"
+	"github.com/xquare/conformance/internal/xquare/logbook"
+	"github.com/xquare/conformance/mock/control"
 )
 
 var _ = register(healthCommand())
@@ -20,11 +20,10 @@ func healthCommand() *cobra.Command {
 		Example: "  until xqmock health; do sleep 1; done",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			var health struct {
-				Status string `json:"status"`
-			}
-			if err := r.greet(command.Context(), func(ctx context.Context) error {
-				return r.Do(ctx, http.MethodGet, "/health", nil, &health)
+			var health control.Health
+			if err := r.greet(command.Context(), func(ctx context.Context) (err error) {
+				health, err = r.Health(ctx)
+				return err
 			}); err != nil {
 				fmt.Fprintln(command.ErrOrStderr(), "xqmock:", err)
 				return errFailed // Docker reserves 2 in a health check

@@ -3,11 +3,12 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/logbook"
-	"github.com/xquare/conformance/internal/profile"
+	"github.com/xquare/conformance/internal/xquare/logbook"
+	"github.com/xquare/conformance/internal/xquare/profile"
 )
 
 func profileCheckCommand() *cobra.Command {
@@ -26,9 +27,14 @@ Exit 0: the profile and the spec agree. Exit 1: they do not. Exit 2: one cannot 
 				return err
 			}
 			out, info := cmd.OutOrStdout(), p.Info()
-			printWarnings(cmd.ErrOrStderr(), p.Warnings())
+			trials := p.Check()
+			for _, warning := range p.Warnings() {
+				if !slices.ContainsFunc(trials, func(t profile.Trial) bool { return slices.Contains(t.Problems, warning) }) {
+					printWarning(cmd.ErrOrStderr(), warning)
+				}
+			}
 			fmt.Fprintf(out, "Profile %s, provisional: %t\n%s\nOperations served: %d\n\n", info.Name, info.Provisional, info.Hash, len(p.Operations()))
-			problems := printTrials(out, p.Check())
+			problems := printTrials(out, trials)
 			printLacks(out, p.Impossible())
 			if problems > 0 {
 				fmt.Fprintf(out, "\nProblems: %d. The profile and the spec disagree.\n", problems)
@@ -43,9 +49,18 @@ Exit 0: the profile and the spec agree. Exit 1: they do not. Exit 2: one cannot 
 	return command
 }
 
+func printWarning(out io.Writer, warning string) {
+	fmt.Fprintln(out, "warning:", logbook.Style{}.Paint(logbook.Plain, warning)) // it quotes the spec
+}
+
+// printWarnings keeps a large spec's warnings from burying what follows.
 func printWarnings(out io.Writer, warnings []string) {
-	for _, warning := range warnings {
-		fmt.Fprintln(out, "warning:", logbook.Style{}.Paint(logbook.Plain, warning)) // it quotes the spec
+	const most = 10
+	for _, warning := range warnings[:min(len(warnings), most)] {
+		printWarning(out, warning)
+	}
+	if len(warnings) > most {
+		printWarning(out, fmt.Sprintf("and %d more, which xqmock profile check lists", len(warnings)-most))
 	}
 }
 

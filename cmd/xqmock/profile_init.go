@@ -9,17 +9,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/profile"
-	"github.com/xquare/conformance/internal/profile/starter"
+	"github.com/xquare/conformance/internal/xquare/profile"
+	"github.com/xquare/conformance/internal/xquare/profile/starter"
 )
 
 func profileInitCommand() *cobra.Command {
 	var specPath, out string
+	var operations map[string]string
 	command := &cobra.Command{
 		Use:   "init --spec FILE",
 		Short: "Write a commented draft of a profile, guessed from the names in a spec",
 		Example: `  xqmock profile init --spec api.yaml --out profile.yaml
-  xqmock profile init --spec api.yaml | less`,
+  xqmock profile init --spec api.yaml --bind redeemVoucher=createCharge | less`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if specPath == "" {
@@ -30,7 +31,7 @@ func profileInitCommand() *cobra.Command {
 				return err
 			}
 			printWarnings(cmd.ErrOrStderr(), doc.Warnings)
-			text, err := starter.Draft(doc)
+			text, err := starter.Draft(doc, operations)
 			if err != nil {
 				return err
 			}
@@ -46,6 +47,7 @@ func profileInitCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&specPath, "spec", "", "an OpenAPI 3.0 or 3.1 document, in JSON or YAML")
+	command.Flags().StringToStringVar(&operations, "bind", nil, "an action's operation, as `ACTION=OPERATION-ID`, where you know it; may be repeated")
 	command.Flags().StringVar(&out, "out", "", "the file to make (default: standard output)")
 	return command
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestProfileInitThenCheck(t *testing.T) {
-	const spec = "../../internal/profile/starter/testdata/coupons.json"
+	const spec = "../../internal/xquare/profile/starter/testdata/coupons.json"
 	path := filepath.Join(t.TempDir(), "profile.yaml")
 	run := func(args ...string) (string, error) {
 		var out strings.Builder

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"net"
@@ -15,10 +16,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/engine"
-	"github.com/xquare/conformance/internal/logbook"
-	"github.com/xquare/conformance/internal/profile"
-	"github.com/xquare/conformance/internal/server"
+	"github.com/xquare/conformance/internal/xquare/engine"
+	"github.com/xquare/conformance/internal/xquare/logbook"
+	"github.com/xquare/conformance/internal/xquare/profile"
+	"github.com/xquare/conformance/internal/xquare/server"
 )
 
 var _ = register(serveCommand())
@@ -31,9 +32,8 @@ const minMemory = 32_000_000
 type serveFlags struct {
 	server.Options
 	spec, profile, maxMemory string
-	secret, chaos, log       string
-	forwardTo                []string
-	samples                  bool
+	chaos, log               string
+	samples, untilStdin      bool
 }
 
 func serveCommand() *cobra.Command {
@@ -45,6 +45,7 @@ func serveCommand() *cobra.Command {
   xqmock serve --chaos 0.2                                trouble for a fifth of calls and deliveries
   xqmock serve --listen 127.0.0.1:0 --speed 0 --seed 1    for tests: a free port, a frozen clock, the same jitter
   xqmock serve --data xq.db                               keep everything across restarts
+  xqmock serve --tls --tls-ca-out ca.pem                  HTTPS, for clients that trust ca.pem
   xqmock serve --spec openapi.yaml --profile xq.yaml      speak another wire format`,
 		Args: func(command *cobra.Command, args []string) error {
 			if len(args) == 1 && command.Flags().Changed("chaos") { // a flag with an optional value takes it only after a "="
@@ -62,13 +63,15 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&f.spec, "spec", "", "OpenAPI `file` to serve in place of the built-in one")
 	flags.StringVar(&f.profile, "profile", "", "profile `file`: a wire format, and settings")
 	flags.StringVar(&f.maxMemory, "max-memory", "2GB", "`size` near which new writes get a 507")
-	flags.StringArrayVar(&f.forwardTo, "forward-to", nil, "`URL` of your webhook handler; may be given more than once")
-	flags.StringVar(&f.secret, "secret", server.DefaultSecret, "`secret` that signs what --forward-to gets")
+	flags.StringArrayVar(&f.ForwardTo, "forward-to", nil, "`URL` of your webhook handler; may be given more than once")
+	flags.StringVar(&f.Secret, "secret", server.DefaultSecret, "`secret` that signs what --forward-to gets")
 	flags.BoolVar(&f.samples, "samples", false, "have sample vouchers ready (default true with --forward-to)")
 	flags.StringVar(&f.chaos, "chaos", "0", "share of calls and deliveries that meet trouble: a `rate` from 0 to 1")
 	flags.Lookup("chaos").NoOptDefVal = "0.1"
 	flags.StringVar(&f.log, "log", "text", "`format` of the log: text, json or off")
 	flags.StringVar(&f.Token, "token", "", "`token` that the control API asks for (default none on loopback, else random)")
+	flags.BoolVar(&f.untilStdin, "until-stdin-closes", false, "stop when standard input ends, so as to end with the program that holds its pipe")
+	addHTTPSFlags(flags, &f.Options)
 	return command
 }
 
@@ -101,6 +104,9 @@ func (f *serveFlags) settle(command *cobra.Command) error {
 	case strings.ContainsFunc(o.Token, func(r rune) bool { return r <= ' ' || r > '~' }):
 		return errors.New("--token goes in a header, so it is ASCII with no spaces")
 	}
+	if err := settleHTTPS(&o.HTTPS); err != nil {
+		return err
+	}
 	if o.Profile, err = profile.Load(f.spec, f.profile); err != nil {
 		return err
 	}
@@ -108,17 +114,17 @@ func (f *serveFlags) settle(command *cobra.Command) error {
 }
 
 func (f *serveFlags) settleForwarding(command *cobra.Command) error {
-	for i, address := range f.forwardTo {
+	for i, address := range f.ForwardTo {
 		// A bare port would pass for a host name.
-		if f.forwardTo[i] = withScheme(address); engine.CheckURL(f.forwardTo[i]) != nil || strings.Trim(address, "0123456789") == "" {
+		if f.ForwardTo[i] = withScheme(address); engine.CheckURL(f.ForwardTo[i]) != nil || strings.Trim(address, "0123456789") == "" {
 			return fmt.Errorf("--forward-to is the URL of your handler, such as http://localhost:3000/webhooks, not %.100q", address)
 		}
 	}
-	if err := f.Profile.CheckSecret(f.secret); err != nil {
+	if err := f.Profile.CheckSecret(f.Secret); err != nil {
 		return fmt.Errorf("--secret: %w", err)
 	}
 	if !command.Flags().Changed("samples") {
-		f.samples = len(f.forwardTo) > 0
+		f.samples = len(f.ForwardTo) > 0
 	}
 	return nil
 }
@@ -131,8 +137,8 @@ func (f *serveFlags) furnish(command *cobra.Command, s *server.Server) (err erro
 	if err == nil && f.samples {
 		err = s.Default.Stock(server.Samples)
 	}
-	if err == nil && len(f.forwardTo) > 0 {
-		err = s.Forward(f.forwardTo, f.secret)
+	if command.Flags().Changed("chaos") {
+		s.Default.OverrideChaos()
 	}
 	return err
 }
@@ -161,8 +167,17 @@ func serve(command *cobra.Command, f *serveFlags) (err error) {
 	go log.Run()
 	defer log.Close()
 	printWarnings(command.ErrOrStderr(), o.Profile.Warnings())
+	stdinClosed := make(chan struct{})
+	if f.untilStdin {
+		go func() {
+			_, _ = io.Copy(io.Discard, command.InOrStdin())
+			close(stdinClosed)
+		}()
+	}
 	select {
 	case <-command.Context().Done():
+		return nil
+	case <-stdinClosed:
 		return nil
 	case err := <-s.Failed:
 		return err

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/profile"
+	"github.com/xquare/conformance/internal/xquare/profile"
 	"github.com/xquare/conformance/mock/control"
 )
 

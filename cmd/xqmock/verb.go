@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -10,13 +11,14 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/xquare/conformance/internal/engine"
-	"github.com/xquare/conformance/internal/logbook"
+	"github.com/xquare/conformance/internal/xquare/engine"
+	"github.com/xquare/conformance/internal/xquare/logbook"
 	"github.com/xquare/conformance/mock/control"
 )
 
@@ -34,29 +36,45 @@ type session struct {
 // remote is where a running mock is.
 type remote struct {
 	control.Client
-	json bool
+	trustCA string
+	json    bool
 }
 
 func (r *remote) addFlags(command *cobra.Command) {
 	command.Flags().StringVar(&r.URL, "url", "", "`address` of the running mock (default that of XQMOCK_LISTEN, or http://"+defaultListen+")")
+	command.Flags().StringVar(&r.trustCA, "trust-ca", "", "PEM `file` of the CA of a mock that serves HTTPS")
 	command.Flags().BoolVar(&r.json, "json", false, "print JSON")
 }
 
-// greet finds the mock, and makes the first request to it.
+// greet finds the mock, and makes the first request to it. It heeds the variables of serve, so that
+// beside the mock, as in its container, it needs no flags.
 func (r *remote) greet(ctx context.Context, request func(context.Context) error) error {
+	served := cmp.Or(os.Getenv("XQMOCK_TLS_CERT"), os.Getenv("XQMOCK_TLS_CA_OUT"))
 	if r.URL == "" {
 		r.URL = cmp.Or(os.Getenv("XQMOCK_LISTEN"), defaultListen)
 		if host, port, err := net.SplitHostPort(r.URL); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
 			r.URL = "127.0.0.1:" + port
 		}
+		if on, _ := strconv.ParseBool(os.Getenv("XQMOCK_TLS")); on || served != "" || os.Getenv("XQMOCK_TLS_HOST") != "" {
+			r.URL = "https://" + r.URL
+		}
 	}
 	if r.URL = withScheme(r.URL); engine.CheckURL(r.URL) != nil {
 		return fmt.Errorf("--url is the mock's address, such as http://%s, not %q", defaultListen, r.URL)
 	}
+	if strings.HasPrefix(strings.ToLower(r.URL), "https:") {
+		if err := r.Trust(r.trustCA, served); err != nil {
+			return err
+		}
+	}
 	ctx, cancel := context.WithTimeout(ctx, greetingTimeout)
 	defer cancel()
 	err := request(ctx)
-	if _, ok := errors.AsType[*url.Error](err); ok {
+	if cause, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fmt.Errorf("the certificate at %s is not trusted (%w); give its CA with --trust-ca, and use a name that it is for", r.URL, cause.Err)
+	} else if errors.Is(err, http.ErrSchemeMismatch) {
+		return fmt.Errorf("the server at %s speaks plain HTTP; give its address with http://", r.URL)
+	} else if _, ok := errors.AsType[*url.Error](err); ok {
 		return fmt.Errorf(`no mock answers at %s; start one with "xqmock serve", or give its address with --url`, r.URL)
 	}
 	return err

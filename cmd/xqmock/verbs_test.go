@@ -129,7 +129,7 @@ func TestTheBannerAndTheLogAsJSON(t *testing.T) {
 	defer handler.Close()
 	first := start(handler.URL, func(b banner, lines *bufio.Scanner) {
 		curl := regexp.MustCompile(`'(http://.*?)'.* -d '(.*)'`).FindStringSubmatch(b.Try)
-		if answer, _, err := postKeyed(curl[1], "mine", curl[2]); !strings.HasPrefix(answer, "201 ") {
+		if answer, _, err := postKeyed(http.DefaultClient, curl[1], "mine", curl[2]); !strings.HasPrefix(answer, "201 ") {
 			t.Fatalf("%s got %s (%v)", b.Try, answer, err)
 		}
 		// The call and its event's attempt may come in either order.

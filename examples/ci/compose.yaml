@@ -1,6 +1,7 @@
-# Judges a service in a container. It expects this kit in tools/xquare, and the xqconform.yaml that is beside this file.
+# Judges a service in a container. Copy it, with the xqconform.yaml beside it, to the top of your repository.
+#   git submodule add KIT_URL tools/xquare
 #   mkdir -p xqconform-report
-#   docker compose run --rm --use-aliases --user "$(id -u)" xqconform
+#   docker compose run --build --rm --use-aliases --user "$(id -u)" xqconform
 x-credentials: &credentials # made up, for this test alone
   XQ_API_KEY: xq_test_compose
   XQ_WEBHOOK_SECRET: whsec_Y29tcG9zZS1vbmx5LXRlc3Qtc2VjcmV0

@@ -1,4 +1,5 @@
-# Save as .github/workflows/xquare.yml. It expects this kit in tools/xquare, and xqconform.yaml at the top.
+# Save as .github/workflows/xquare.yml, with xqconform.yaml at the top of your repository. Get the kit once, with:
+#   git submodule add KIT_URL tools/xquare
 name: XQUARE conformance
 
 on:
@@ -16,24 +17,10 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          submodules: true
-      - uses: actions/setup-go@v6
-        with:
-          go-version-file: tools/xquare/go.mod
-          cache-dependency-path: tools/xquare/go.sum
-      - name: Build xqconform
-        run: go install -C tools/xquare ./cmd/xqconform
+          submodules: true # if the kit's repository is private, add a token or an ssh-key that can read both
 
       # Build your service here, and start its database.
 
-      - name: Judge the service
-        run: xqconform run --require core --out xqconform-report
-      - name: Add the report to the job summary
-        if: ${{ !cancelled() && hashFiles('xqconform-report/report.md') != '' }}
-        run: cat xqconform-report/report.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
-        if: ${{ !cancelled() }}
+      - uses: ./tools/xquare
         with:
-          name: xqconform-report
-          path: xqconform-report
-          if-no-files-found: ignore
+          require: core

@@ -1,12 +1,14 @@
-# Add to .gitlab-ci.yml. It expects this kit in tools/xquare, and xqconform.yaml at the top.
+# Add to .gitlab-ci.yml, with xqconform.yaml at the top of your repository. Get the kit once, with:
+#   git submodule add KIT_URL tools/xquare
 xqconform-build:
   stage: build
   image: golang:1.26
   variables:
     GIT_SUBMODULE_STRATEGY: normal
     CGO_ENABLED: "0" # a static binary runs in any image
+    GOWORK: "off" # a go.work of yours does not list the kit
   script:
-    - go build -C tools/xquare -o "$CI_PROJECT_DIR/bin/xqconform" ./cmd/xqconform
+    - go build -C tools/xquare -mod=readonly -o "$CI_PROJECT_DIR/bin/xqconform" ./cmd/xqconform
   artifacts:
     paths: [bin/xqconform]
     expire_in: 1 day

@@ -3,17 +3,20 @@
 import sqlite3
 import time
 from contextlib import suppress
-from decimal import Decimal
+from datetime import datetime
 from typing import Any
 
 SCHEMA = """
-CREATE TABLE IF NOT EXISTS seen (uid TEXT PRIMARY KEY, expires REAL NOT NULL);
-CREATE TABLE IF NOT EXISTS cards (number TEXT PRIMARY KEY, state TEXT NOT NULL, emitted INTEGER NOT NULL);
-CREATE TABLE IF NOT EXISTS charges (account TEXT, uid TEXT, cents INTEGER NOT NULL, PRIMARY KEY (account, uid));
+CREATE TABLE IF NOT EXISTS seen (event_id TEXT PRIMARY KEY, expires REAL NOT NULL);
+CREATE TABLE IF NOT EXISTS cards (gan TEXT PRIMARY KEY, state TEXT NOT NULL, made REAL NOT NULL);
+CREATE TABLE IF NOT EXISTS payments (account TEXT, id TEXT, cents INTEGER NOT NULL, PRIMARY KEY (account, id));
 CREATE TABLE IF NOT EXISTS mails (account TEXT NOT NULL);
 CREATE INDEX IF NOT EXISTS mails_by_account ON mails (account);
 """
 REMEMBER = 7 * 24 * 3600  # seconds; the contract asks for 3 days
+STATE_AFTER = {
+    "ACTIVATE": "ACTIVE", "REDEEM": "ACTIVE", "UNBLOCK": "ACTIVE", "BLOCK": "BLOCKED", "DEACTIVATE": "DEACTIVATED",
+}
 
 
 def connect() -> sqlite3.Connection:
@@ -27,26 +30,27 @@ def connect() -> sqlite3.Connection:
     return db
 
 
-def book(db: sqlite3.Connection, account: str, charge: dict[str, Any]) -> None:
-    """The answer to our own call and its event name the same charge. The first one books it."""
-    cents = int(Decimal(charge["total"]["value"]) * 100)
-    db.execute("INSERT OR IGNORE INTO charges VALUES (?, ?, ?)", (account, charge["uid"], cents))
+def book(db: sqlite3.Connection, account: str, payment: dict[str, Any]) -> None:
+    """The answer to our own call and its event name the same payment. The first one books it."""
+    row = (account, payment["id"], payment["amount_money"]["amount"])
+    db.execute("INSERT OR IGNORE INTO payments VALUES (?, ?, ?)", row)
 
 
 def apply(db: sqlite3.Connection, event: dict[str, Any], now: float) -> None:
     """Gives an event its effect, once: its id and its effect commit together."""
-    meta, payload = event["meta"], event["payload"]
-    account = payload["card"]["number"] if "card" in payload else payload["fund"]["name"]
+    activity, draw = (event["data"]["object"].get(name) for name in ("gift_card_activity", "draw"))
+    account = draw["sponsor_id"] if draw else activity["gift_card_gan"]
+    made = datetime.fromisoformat(event["created_at"]).timestamp()
     with db:
-        fresh = db.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", (meta["uid"], now + REMEMBER)).rowcount
+        fresh = db.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", (event["event_id"], now + REMEMBER)).rowcount
         if not fresh:
             return
-        if "card" in payload:
+        if activity and activity["type"] in STATE_AFTER:
             db.execute(
                 "INSERT INTO cards VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
-                " SET state = excluded.state, emitted = excluded.emitted WHERE excluded.emitted > emitted",
-                (account, payload["card"]["state"], meta["emitted"]),
+                " SET state = excluded.state, made = excluded.made WHERE excluded.made > made",
+                (account, STATE_AFTER[activity["type"]], made),
             )
-        if "charge" in payload:
-            book(db, account, payload["charge"])
+        if payment := draw or activity.get("redeem_activity_details"):
+            book(db, account, payment)
         db.execute("INSERT INTO mails VALUES (?)", (account,))

@@ -16,12 +16,12 @@ import (
 // faults each change one piece of the vendor. Each meets one scenario, to keep the runs short.
 var faults = []struct{ name, rule, scenario, file, from, to string }{
 	{"no deduplication", "endpoint.dedupe", "endpoint/duplicate-sequential", "books.py", "if not fresh:", "if False:"},
-	{"deduplicates by card", "endpoint.distinct", "endpoint/distinct-same-type", "books.py", `(meta["uid"], now`, `(account, now`},
-	{"last arrival wins", "endpoint.order", "endpoint/order-to-voided", "books.py", " WHERE excluded.emitted > emitted", ""},
+	{"deduplicates by card", "endpoint.distinct", "endpoint/distinct-same-type", "books.py", `(event["event_id"], now`, `(account, now`},
+	{"last arrival wins", "endpoint.order", "endpoint/order-to-voided", "books.py", " WHERE excluded.made > made", ""},
 	{"swallows errors", "endpoint.no-loss", "endpoint/loss-outage", "endpoint.py", "return 503", "return 200"},
 	{"ignores the signature", "endpoint.signature", "endpoint/signature", "endpoint.py", "if not signed(signature, body):", "if False:"},
-	{"new key for each attempt", "client.key-stable", "client/drop-after-commit", "charge.py", `"Idempotency-Key": key`, `"Idempotency-Key": key + str(attempt)`},
-	{"knows only the built-in error code", "client.in-progress", "client/in-progress-dropped", "charge.py", "KEY_BUSY", "idempotency_request_in_progress"},
+	{"new key for each attempt", "client.key-stable", "client/drop-after-commit", "client.py", `"Idempotency-Key": key`, `"Idempotency-Key": key + str(attempt)`},
+	{"knows only the built-in error code", "client.in-progress", "client/in-progress-dropped", "client.py", "KEY_BUSY", "idempotency_request_in_progress"},
 }
 
 type report struct {
@@ -90,7 +90,7 @@ func TestDialect(t *testing.T) {
 
 func vendor(t *testing.T) string {
 	dir := t.TempDir()
-	for _, name := range []string{"books.py", "charge.py", "endpoint.py", "web.py", "openapi.yaml", "profile.yaml", "xqconform.yaml"} {
+	for _, name := range []string{"books.py", "client.py", "endpoint.py", "web.py", "openapi.yaml", "profile.yaml", "xqconform.yaml"} {
 		text, err := os.ReadFile(name)
 		if err = cmp.Or(err, os.WriteFile(filepath.Join(dir, name), text, 0o600)); err != nil {
 			t.Fatal(err)

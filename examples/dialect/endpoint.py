@@ -4,7 +4,6 @@ import base64
 import hmac
 import json
 import os
-import re
 import sqlite3
 import threading
 import time
@@ -15,7 +14,8 @@ from typing import Any
 import books
 import web
 
-TOPICS = {"CARD_SOLD", "CARD_CHARGED", "CARD_FROZEN", "CARD_THAWED", "CARD_CLOSED", "FUND_DRAWN"}
+TYPES = {"gift_card.activity.created", "sponsor.draw.created"}
+URL = f"http://127.0.0.1:{os.environ['XQ_PORT']}/news"  # as it was registered, since the signature covers it
 SECRET = os.environ["XQ_WEBHOOK_SECRET"].encode()
 
 db, db_lock = books.connect(), threading.Lock()
@@ -23,11 +23,8 @@ clock_offset = 0.0
 
 
 def signed(header: str, body: bytes) -> bool:
-    parts = re.fullmatch(r"t=(\d+);mac=([A-Za-z0-9+/=]+)", header)
-    if not parts or abs(time.time() - int(parts[1])) > 300:
-        return False
-    mac = hmac.digest(SECRET, parts[1].encode() + b":" + body, "sha512")
-    return hmac.compare_digest(base64.b64encode(mac).decode(), parts[2])
+    mac = hmac.digest(SECRET, URL.encode() + body, "sha256")
+    return hmac.compare_digest(base64.b64encode(mac), header.encode())
 
 
 def receive(signature: str, body: bytes) -> int:
@@ -35,7 +32,7 @@ def receive(signature: str, body: bytes) -> int:
         return 401
     event = json.loads(body)
     try:
-        if event["meta"]["topic"] in TOPICS:
+        if event["type"] in TYPES:
             books.apply(db, event, time.time() + clock_offset)
     except sqlite3.Error:
         return 503
@@ -57,8 +54,8 @@ def hook(name: str, given: dict[str, Any]) -> dict[str, Any]:
             db.execute("DELETE FROM seen WHERE expires < ?", (now,))
         return {"now": datetime.fromtimestamp(now, timezone.utc).isoformat(), "store_aged": True}
     redeemed, status, effects = db.execute(
-        "SELECT (SELECT coalesce(sum(cents), 0) FROM charges WHERE account = :a),"
-        " (SELECT state FROM cards WHERE number = :a), (SELECT count(*) FROM mails WHERE account = :a)",
+        "SELECT (SELECT coalesce(sum(cents), 0) FROM payments WHERE account = :a),"
+        " (SELECT state FROM cards WHERE gan = :a), (SELECT count(*) FROM mails WHERE account = :a)",
         {"a": given.get("sponsor_id") or given["voucher_code"]},
     ).fetchone()
     return {"redeemed": redeemed, "status": status, "effects": effects}
@@ -68,7 +65,7 @@ def handle(path: str, headers: Message, body: bytes) -> web.Answer:
     with db_lock:
         if path.startswith("/test/"):
             return 200, hook(path.removeprefix("/test/"), json.loads(body))
-        return receive(headers.get("X-Partner-Signature", ""), body), {}
+        return receive(headers.get("X-HmacSha256-Signature", ""), body), {}
 
 
 web.serve(os.environ["XQ_PORT"], handle)

@@ -1,238 +1,180 @@
 openapi: 3.1.0
 info:
-  title: Gift card partner API
+  title: Gift card API
   version: "2"
-  description: An invented API. It keeps XQUARE's retry and idempotency rules, and shares no part of the built-in wire format.
+  description: >-
+    An invented API in the manner of real gift card APIs. It keeps XQUARE's retry and idempotency
+    rules, and shares no part of the built-in wire format.
 servers:
-  - url: https://cards.example.com/partner/v2
+  - url: https://cards.example.com/v2
 security:
-  - token: []
+  - {appId: [], appToken: []}
 
-x-trouble: &trouble {$ref: "#/components/responses/Problem"}
+x-trouble: &trouble {$ref: "#/components/responses/Errors"}
 
 paths:
-  /cards:
+  /gift-cards/activities:
     post:
-      operationId: sellCard
+      operationId: createActivity
+      description: Every change to a card is an activity. Its type says which, and which details it has.
       requestBody:
         required: true
         content:
           application/json:
-            schema:
+            schema: &activity
               type: object
-              required: [card]
+              required: [gift_card_activity]
               properties:
-                card:
-                  type: object
-                  required: [load]
-                  properties:
-                    load: {$ref: "#/components/schemas/Money"}
-                    number: {type: string, minLength: 1}
-                    title: {type: string}
+                gift_card_activity: {$ref: "#/components/schemas/Activity"}
       responses:
-        "200": {$ref: "#/components/responses/Card"}
+        "200": {description: The activity., content: {application/json: {schema: *activity}}}
         default: *trouble
-  /card-lookup:
+  /gift-cards/{gan}:
     get:
-      operationId: findCard
+      operationId: retrieveGiftCard
       parameters:
-        - {name: number, in: query, required: true, schema: {type: string}}
+        - {name: gan, in: path, required: true, description: The number on the card., schema: {type: string}}
       responses:
-        "200": {$ref: "#/components/responses/Card"}
+        "200": {$ref: "#/components/responses/GiftCard"}
         default: *trouble
-  /cards/{number}:freeze:
-    parameters: &number
-      - {name: number, in: path, required: true, schema: {type: string}}
+  /gift-cards/from-gan:
     post:
-      operationId: freezeCard
-      responses:
-        "200": {$ref: "#/components/responses/Card"}
-        default: *trouble
-  /cards/{number}:thaw:
-    parameters: *number
-    post:
-      operationId: thawCard
-      responses:
-        "200": {$ref: "#/components/responses/Card"}
-        default: *trouble
-  /cards/{number}:
-    parameters: *number
-    delete:
-      operationId: closeCard
-      responses:
-        "204": {description: The card is closed for good.}
-        default: *trouble
-  /charges:
-    post:
-      operationId: chargeCard
+      operationId: scanGiftCard
+      description: A till presents the number that it has read from a card.
       requestBody:
         required: true
         content:
           application/json:
-            schema:
-              type: object
-              required: [source, total]
-              additionalProperties: false
-              properties:
-                source:
-                  type: object
-                  required: [card_number]
-                  properties:
-                    card_number: {type: string}
-                total: {$ref: "#/components/schemas/Money"}
-                order: {$ref: "#/components/schemas/Order"}
+            schema: {type: object, required: [gan], properties: {gan: {type: string}}}
       responses:
-        "200": {$ref: "#/components/responses/Charge"}
+        "200": {$ref: "#/components/responses/GiftCard"}
         default: *trouble
-  /funds/{fund}/drawdowns:
+  /sponsors/{id}/draws:
     post:
-      operationId: drawFromFund
+      operationId: drawOnSponsor
       parameters:
-        - {name: fund, in: path, required: true, schema: {type: string}}
+        - {name: id, in: path, required: true, schema: {type: string}}
       requestBody:
         required: true
         content:
           application/json:
-            schema:
-              type: object
-              required: [total]
-              additionalProperties: false
-              properties:
-                total: {$ref: "#/components/schemas/Money"}
-                order: {$ref: "#/components/schemas/Order"}
+            schema: {$ref: "#/components/schemas/Payment"}
       responses:
-        "200": {$ref: "#/components/responses/Charge"}
-        default: *trouble
-  /swipes:
-    post:
-      operationId: swipeCard
-      parameters:
-        - {name: card, in: query, required: true, schema: {type: string}}
-      responses:
-        "202":
-          description: The swipe.
+        "200":
+          description: The draw.
           content:
             application/json:
-              schema:
+              schema: &draw
                 type: object
-                required: [swipe]
+                required: [draw]
                 properties:
-                  swipe: {type: string}
+                  draw:
+                    allOf:
+                      - $ref: "#/components/schemas/Payment"
+                      - {required: [id, sponsor_id], properties: {sponsor_id: {type: string}}}
         default: *trouble
-  /shops:
+  /customers:
     post:
-      operationId: registerShop
+      operationId: createCustomer
       description: The ledger has nothing like it, so the mock answers with the example.
       responses:
-        "201":
-          description: The shop.
+        "200":
+          description: The customer.
           content:
             application/json:
-              example: {shop: SHOP-7}
+              example: {customer: {id: C-7}}
 
 webhooks:
-  cardNews:
+  gift_card.activity.created:
     post:
       requestBody:
         content:
           application/json:
-            schema:
-              type: object
-              required: [meta, payload]
-              properties:
-                meta:
-                  type: object
-                  required: [uid, topic, emitted]
-                  properties:
-                    uid: {type: string}
-                    topic: {enum: [CARD_SOLD, CARD_CHARGED, CARD_FROZEN, CARD_THAWED, CARD_CLOSED, FUND_DRAWN]}
-                    emitted: {type: integer, description: Unix milliseconds.}
-                payload:
-                  type: object
-                  additionalProperties: false
-                  properties:
-                    card: {$ref: "#/components/schemas/Card"}
-                    charge: {$ref: "#/components/schemas/Charge"}
-                    fund:
-                      type: object
-                      required: [name, left]
-                      properties:
-                        name: {type: string}
-                        left: {$ref: "#/components/schemas/Money"}
-      responses:
+            schema: {$ref: "#/components/schemas/Event", properties: {data: {properties: {object: *activity}}}}
+      responses: &received
         2XX: {description: Received.}
+  sponsor.draw.created:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Event", properties: {data: {properties: {object: *draw}}}}
+      responses: *received
 
 components:
   securitySchemes:
-    token: {type: apiKey, in: header, name: X-Partner-Token}
+    appId: {type: apiKey, in: header, name: X-App-Id}
+    appToken: {type: apiKey, in: header, name: X-App-Token}
   responses:
-    Card:
+    GiftCard:
       description: The card.
       content:
         application/json:
           schema:
             type: object
-            required: [result]
+            required: [gift_card]
             properties:
-              result: {$ref: "#/components/schemas/Card"}
-    Charge:
-      description: The charge.
-      content:
-        application/json:
-          schema:
-            type: object
-            required: [result]
-            properties:
-              result: {$ref: "#/components/schemas/Charge"}
-    Problem:
+              gift_card:
+                type: object
+                required: [gan, state, balance_money]
+                properties:
+                  gan: {type: string}
+                  state: {enum: [ACTIVE, BLOCKED, DEACTIVATED]}
+                  balance_money: {$ref: "#/components/schemas/Money"}
+    Errors:
       description: A refusal.
       content:
         application/json:
           schema:
             type: object
-            required: [problems]
+            required: [errors]
             properties:
-              problems:
+              errors:
                 type: array
                 minItems: 1
                 items:
                   type: object
-                  required: [reason, detail, http]
+                  required: [code, detail]
                   properties:
-                    reason: {type: string, pattern: "^[A-Z_]+$"}
+                    code: {type: string, pattern: "^[A-Z_]+$"}
                     detail: {type: string}
-                    http: {type: integer}
   schemas:
     Money:
       type: object
-      required: [value, currency]
+      required: [amount, currency]
       properties:
-        value: {type: string, pattern: '^[0-9]+\.[0-9]{2}$'}
+        amount: {type: integer, format: int64, description: In cents.}
         currency: {const: EUR}
-    Order:
+    Payment:
+      type: object
+      required: [amount_money]
+      properties:
+        id: {type: string, readOnly: true}
+        amount_money: {$ref: "#/components/schemas/Money"}
+        reference_id: {type: string}
+    Reason:
       type: object
       properties:
-        receipt: {type: string}
-        extras: {}
-    Card:
+        reason: {type: string}
+    Activity:
       type: object
-      required: [number, title, state, funds, changed]
+      required: [type]
+      additionalProperties: false
       properties:
-        number: {type: string}
-        title: {type: string}
-        state: {enum: [OPEN, FROZEN, CLOSED]}
-        funds:
-          type: object
-          required: [loaded, left]
-          properties:
-            loaded: {$ref: "#/components/schemas/Money"}
-            left: {$ref: "#/components/schemas/Money"}
-        changed: {type: integer, description: Unix milliseconds.}
-    Charge:
+        type: {enum: [ACTIVATE, LOAD, REDEEM, BLOCK, UNBLOCK, DEACTIVATE]}
+        gift_card_gan: {type: string, description: An ACTIVATE without one makes a new number.}
+        gift_card_balance_money: {$ref: "#/components/schemas/Money", readOnly: true}
+        activate_activity_details: {$ref: "#/components/schemas/Payment"}
+        load_activity_details: {$ref: "#/components/schemas/Payment"}
+        redeem_activity_details: {$ref: "#/components/schemas/Payment"}
+        block_activity_details: {$ref: "#/components/schemas/Reason"}
+        unblock_activity_details: {$ref: "#/components/schemas/Reason"}
+        deactivate_activity_details: {$ref: "#/components/schemas/Reason"}
+    Event:
       type: object
-      required: [uid, total, order, booked]
+      required: [event_id, type, created_at, data]
       properties:
-        uid: {type: string}
-        total: {$ref: "#/components/schemas/Money"}
-        order: {$ref: "#/components/schemas/Order"}
-        booked: {type: integer, description: Unix milliseconds.}
+        event_id: {type: string}
+        type: {type: string}
+        created_at: {type: string, format: date-time}
+        data: {type: object, required: [object]}

@@ -2,87 +2,95 @@
 name: gift-cards-2
 provisional: true # an invented format, so no certificate under it is one for XQUARE's own
 
-auth: {header: X-Partner-Token}
-amounts: {format: decimal, decimals: 2}
-times: unix_milliseconds
-statuses: {active: OPEN, suspended: FROZEN, voided: CLOSED}
+auth:
+  header: X-App-Token
+  also: {X-App-Id: test-shop}
+
+statuses: {active: ACTIVE, suspended: BLOCKED, voided: DEACTIVATED}
 
 records:
   voucher: |
-    {
-      number: .code, title: .label, state: .status, changed: .updated_at,
-      funds: {loaded: {value: .amount, currency: "EUR"}, left: {value: .balance, currency: "EUR"}}
-    }
+    {gift_card_gan: .code, gift_card_balance_money: {amount: .balance, currency: "EUR"}, state: .status}
   redemption: |
-    {uid: .id, total: {value: .amount, currency: "EUR"}, order: {receipt: .reference, extras: .metadata}, booked: .created_at}
-  sponsor: |
-    {name: .id, left: {value: .allowance, currency: "EUR"}}
+    {id, amount_money: {amount, currency: "EUR"}, reference_id: .reference}
 
 actions:
+  # Five actions share one operation. A LOAD is none of them, and is answered with the example.
   issueVoucher:
-    operation: sellCard
-    inputs: {amount: .body.card.load.value, voucher_code: .body.card.number, label: .body.card.title}
-    answer: &card "{result: .voucher}"
-  getVoucher:
-    operation: findCard
-    inputs: {voucher_code: .query.number}
-    answer: *card
-  suspendVoucher:
-    operation: freezeCard
-    inputs: {voucher_code: .path.number}
-    answer: *card
-  reactivateVoucher:
-    operation: thawCard
-    inputs: {voucher_code: .path.number}
-    answer: *card
-  voidVoucher:
-    operation: closeCard
-    inputs: {voucher_code: .path.number}
+    operation: createActivity
+    when: {.body.gift_card_activity.type: ACTIVATE}
+    inputs:
+      amount: .body.gift_card_activity.activate_activity_details.amount_money.amount
+      voucher_code: &gan .body.gift_card_activity.gift_card_gan
+    answer: '{gift_card_activity: .voucher | del(.state) + {type: "ACTIVATE"}}'
   redeemVoucher:
-    operation: chargeCard
+    operation: createActivity
+    when: {.body.gift_card_activity.type: REDEEM}
     inputs:
-      voucher_code: .body.source.card_number
-      <<: &charge {amount: .body.total.value, reference: .body.order.receipt, metadata: .body.order.extras}
-    answer: "{result: .redemption}"
-  redeemSponsor:
-    operation: drawFromFund
-    inputs:
-      sponsor_id: .path.fund
-      <<: *charge
-    answer: "{result: .redemption}"
+      voucher_code: *gan
+      amount: .body.gift_card_activity.redeem_activity_details.amount_money.amount
+      reference: .body.gift_card_activity.redeem_activity_details.reference_id
+    answer: |
+      {gift_card_activity: ((.voucher | del(.state)) + {type: "REDEEM", redeem_activity_details: .redemption})}
+  suspendVoucher:
+    operation: createActivity
+    when: {.body.gift_card_activity.type: BLOCK}
+    inputs: {voucher_code: *gan}
+    answer: '{gift_card_activity: .voucher | del(.state) + {type: "BLOCK"}}'
+  reactivateVoucher:
+    operation: createActivity
+    when: {.body.gift_card_activity.type: UNBLOCK}
+    inputs: {voucher_code: *gan}
+    answer: '{gift_card_activity: .voucher | del(.state) + {type: "UNBLOCK"}}'
+  voidVoucher:
+    operation: createActivity
+    when: {.body.gift_card_activity.type: DEACTIVATE}
+    inputs: {voucher_code: *gan}
+    answer: '{gift_card_activity: .voucher | del(.state) + {type: "DEACTIVATE"}}'
+  getVoucher:
+    operation: retrieveGiftCard
+    inputs: {voucher_code: .path.gan}
+    answer: &card "{gift_card: .voucher | {gan: .gift_card_gan, state, balance_money: .gift_card_balance_money}}"
   createScan:
-    operation: swipeCard
-    inputs: {voucher_code: .query.card}
-    answer: "{swipe: .scan.id}"
+    operation: scanGiftCard
+    inputs: {voucher_code: .body.gan}
+    answer: *card
+  redeemSponsor:
+    operation: drawOnSponsor
+    inputs: {sponsor_id: .path.id, amount: .body.amount_money.amount, reference: .body.reference_id}
+    answer: "{draw: .redemption + {sponsor_id: .sponsor.id}}"
 
 events:
+  # An activity does not show the card's state. Its type does, and $event gives that.
   envelope: |
-    {
-      meta: {uid: .id, topic: .type, emitted: .created_at},
-      payload: {card: .data.voucher, fund: .data.sponsor, charge: .data.redemption} | with_entries(select(.value))
-    }
-  headers:
-    X-Partner-Topic: .meta.topic
+    {event_id: .id, type, created_at, data: {object: (.data |
+      if .sponsor then {draw: (.redemption + {sponsor_id: .sponsor.id})}
+      else {gift_card_activity: (
+        (.voucher | del(.state))
+        + {type: {
+            "voucher.issued": "ACTIVATE", "voucher.redeemed": "REDEEM", "voucher.suspended": "BLOCK",
+            "voucher.reactivated": "UNBLOCK", "voucher.voided": "DEACTIVATE"
+          }[$event]}
+        + if .redemption then {redeem_activity_details: .redemption} else {} end
+      )} end
+    )}}
   types:
-    voucher.issued: CARD_SOLD
-    voucher.redeemed: CARD_CHARGED
-    voucher.suspended: CARD_FROZEN
-    voucher.reactivated: CARD_THAWED
-    voucher.voided: CARD_CLOSED
-    sponsor.redeemed: FUND_DRAWN
+    voucher.issued: &created gift_card.activity.created
+    voucher.redeemed: *created
+    voucher.suspended: *created
+    voucher.reactivated: *created
+    voucher.voided: *created
+    sponsor.redeemed: sponsor.draw.created
 
 errors:
-  body: "{problems: [{reason: .code | ascii_upcase, detail: .message, http: .status}]}"
+  body: "{errors: [{code: .code | ascii_upcase, detail: .message}]}"
   refusals:
     idempotency_request_in_progress: {code: key_busy}
-    idempotency_key_reused: {code: key_taken}
-    insufficient_balance: {status: 400, code: funds_too_low}
+    insufficient_balance: {status: 400, code: insufficient_funds}
     credits_exhausted: {status: 403}
 
 signature:
   scheme: hmac
-  header: X-Partner-Signature
-  algorithm: sha512
-  signs: '"\(.timestamp):\(.body)"'
+  header: X-HmacSha256-Signature
+  signs: .url + .body
   encoding: base64
-  value: '"t=\(.timestamp);mac=\(.signature)"'

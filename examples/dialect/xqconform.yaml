@@ -15,8 +15,13 @@ endpoint:
     clock: {url: "http://127.0.0.1:${XQ_PORT}/test/clock"}
 
 client:
-  start: python3 charge.py
+  start: python3 client.py
   sponsors: true
   timeout: 2s
   hooks:
     redeem: {url: "http://127.0.0.1:${XQ_CLIENT_PORT}/redeem"}
+    issue: {url: "http://127.0.0.1:${XQ_CLIENT_PORT}/issue"}
+    void: {url: "http://127.0.0.1:${XQ_CLIENT_PORT}/void"}
+    suspend: {url: "http://127.0.0.1:${XQ_CLIENT_PORT}/suspend"}
+    reactivate: {url: "http://127.0.0.1:${XQ_CLIENT_PORT}/reactivate"}
+    scan: {url: "http://127.0.0.1:${XQ_CLIENT_PORT}/scan"}

@@ -19,7 +19,8 @@ func TestShop(t *testing.T) {
 }
 
 var _ = scenarios.Register(scenarios.Vendor{
-	Overlap: true,
+	Name:    "Example shop",
+	Require: scenarios.Core,
 	Endpoint: func(api scenarios.API) scenarios.Endpoint {
 		s, err := shop.New(api.WebhookSecret)
 		Expect(err).NotTo(HaveOccurred())
@@ -43,18 +44,4 @@ var _ = scenarios.Register(scenarios.Vendor{
 			},
 		}
 	},
-})
-
-// An unverified rule is skipped, and leaves the suite green. This demands evidence for the main ones.
-var _ = ReportAfterSuite("evidence", func(r Report) {
-	if r.SuiteConfig.LabelFilter != "" || len(r.SuiteConfig.FocusStrings) > 0 {
-		return
-	}
-	var passed []string
-	for _, spec := range r.SpecReports {
-		if spec.State.String() == "passed" {
-			passed = append(passed, spec.LeafNodeText)
-		}
-	}
-	Expect(passed).To(ContainElements("endpoint.dedupe", "endpoint.order", "endpoint.no-loss", "endpoint.retention"))
 })

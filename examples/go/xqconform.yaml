@@ -8,6 +8,7 @@ endpoint:
   sponsors: true
   settle: 500ms   # it books an event before it answers
   recovery: 2s    # it has no lease, queue or rate limit to wait for
+  filler_events: 500
   hooks:
     observe:   {url: "http://127.0.0.1:${XQ_PORT}/test/observe"}
     outage:    {url: "http://127.0.0.1:${XQ_PORT}/test/outage"}
@@ -15,8 +16,8 @@ endpoint:
     retention: {url: "http://127.0.0.1:${XQ_PORT}/test/retention"}
 
 client:
-  sponsors: true
-  timeout: 1s
-  patience: 20s
+  independent: true   # what breaks the endpoint does not reach the client, so both sides run at once
+  timeout: 500ms
+  patience: 6s
   hooks:
-    redeem: {run: bin/till redeem -timeout 1s}
+    redeem: {serve: bin/till redeem-hook -timeout 500ms}

@@ -10,6 +10,10 @@ from xquare import Api
 PATIENCE = 8.0  # seconds for which a customer waits at the till
 
 
+def open_outbox() -> Outbox:
+    return Outbox(os.environ.get("TILL_DB", "till.db"), Api(os.environ["XQ_BASE_URL"], os.environ["XQ_API_KEY"]))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
@@ -24,7 +28,7 @@ def main() -> int:
         if not os.environ.get(name):
             parser.error(f"{name} is not set")
 
-    outbox = Outbox(os.environ.get("TILL_DB", "till.db"), Api(os.environ["XQ_BASE_URL"], os.environ["XQ_API_KEY"]))
+    outbox = open_outbox()
     if args.command == "work":
         outbox.work()
         return 0

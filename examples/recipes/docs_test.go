@@ -10,7 +10,7 @@ import (
 
 // The page may leave out a file's imports, and nothing else: CI judges the files, and vendors copy the page.
 func TestThePageShowsEachRecipeAsItIs(t *testing.T) {
-	page, err := os.ReadFile("../../docs/recipes.md")
+	page, err := os.ReadFile("../../docs/reference/recipes.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,7 +25,7 @@ func TestThePageShowsEachRecipeAsItIs(t *testing.T) {
 			t.Fatal(err)
 		}
 		if code := goHeader.ReplaceAllString(string(source), ""); !strings.Contains(string(page), "\n"+code+"```") {
-			t.Errorf("docs/recipes.md has no block that equals %s", file)
+			t.Errorf("docs/reference/recipes.md has no block that equals %s", file)
 		}
 	}
 }

@@ -3,96 +3,143 @@ package harness
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/xquare/conformance/internal/catalog"
-	"github.com/xquare/conformance/internal/config"
-	"github.com/xquare/conformance/internal/console"
-	"github.com/xquare/conformance/internal/report"
-	"github.com/xquare/conformance/internal/stage"
+	"github.com/xquare/conformance/internal/harness/target/store"
+
+	"github.com/xquare/conformance/internal/harness/config"
+	"github.com/xquare/conformance/internal/harness/history"
+	"github.com/xquare/conformance/internal/harness/judge"
+	"github.com/xquare/conformance/internal/harness/report"
+	"github.com/xquare/conformance/internal/harness/report/console"
+	"github.com/xquare/conformance/internal/harness/target"
 )
 
-// Doctor tries the vendor and each hook once, and says which level is within reach. An error means
-// that something did not work.
-func Doctor(ctx context.Context, target Target, out *console.Console) error {
-	v, err := target.load(out)
+// Doctor tries the vendor and each hook once, and says which level is within reach and how long a run
+// will take. An error means that something did not work.
+func Doctor(ctx context.Context, files Files, out *console.Console) error {
+	cfg, p, err := files.load(out)
 	if err != nil {
 		return err
 	}
-	run, red, err := v.open(ctx, rand.Int64N(1e9))
+	s, err := Open(ctx, cfg, p, rand.Int64N(1e9), nil)
 	if err != nil {
 		return err
 	}
-	defer run.Close()
-	out.Trial(target.Config, "describes "+red.String(v.name())+", in profile "+v.profile.Info().Name, nil)
-	var trials []stage.Trial
-	done := make(chan struct{})
-	go func() { trials = run.Diagnose(ctx); close(done) }()
-	select {
-	case <-done:
-	case <-time.After(10 * time.Second):
-		out.Warn("Still waiting. A service has a minute to open its port, and a hook 30 s to answer.")
-		<-done
+	defer s.Close()
+	out.Checkup(files.Config, "describes "+s.name()+", in profile "+p.Info().Name, nil)
+	slow := time.AfterFunc(10*time.Second, func() {
+		out.Warn(fmt.Sprintf("Still waiting. A service has %v to open its port, and a hook %v to answer.", target.StartLimit, config.FindHook(history.Endpoint, "observe").Limit))
+	})
+	defer slow.Stop()
+	var reaches []console.Reach
+	for _, side := range cfg.Sides() {
+		r := s.reach(side)
+		tell := func(name, detail string, err error) {
+			slow.Stop()
+			// The message of a service that did not start names its command, whichever side needed it.
+			if err != nil && strings.HasPrefix(err.Error(), "endpoint.start") {
+				if name = "endpoint.start"; side == history.Client && len(reaches) > 0 && slices.Contains(reaches[0].Broken, name) {
+					name, err = "client", errors.New("it was not tried, since the service did not start")
+				}
+			}
+			if ctx.Err() == nil {
+				out.Checkup(name, s.red.String(detail+s.timing(side, name)), s.redacted(err))
+			}
+			if err != nil {
+				r.Broken = append(r.Broken, name)
+			}
+		}
+		switch e := cfg.Endpoint; {
+		case side == history.Client:
+			s.client.Diagnose(ctx, tell, s.objection)
+		case e.Start == "" && strings.HasSuffix(target.Address(e.URL), fmt.Sprint(":", cfg.Port)):
+			tell("endpoint.start", "", errors.New("set it to the command that starts your service on the port $XQ_PORT; for a service that is already running, write its own port in endpoint.url"))
+		default:
+			s.endpoint.Diagnose(ctx, tell)
+		}
+		reaches = append(reaches, r)
 	}
 	if ctx.Err() != nil {
 		return errInterrupted
 	}
-	broken := map[catalog.Side][]string{}
-	for _, trial := range trials {
-		if trial.Err != nil {
-			trial.Err = redacted(trial.Err, red)
-			side := catalog.Endpoint
-			if strings.HasPrefix(trial.Name, string(catalog.Client)) {
-				side = catalog.Client
-			}
-			broken[side] = append(broken[side], trial.Name)
-		}
-		out.Trial(trial.Name, red.String(trial.Detail), trial.Err)
-	}
-	var reaches []console.Reach
-	for _, side := range v.config.Sides() {
-		r := reach(v.config, side)
-		r.Broken = broken[side]
-		reaches = append(reaches, r)
-	}
-	out.Reach(reaches)
-	if len(broken) > 0 {
+	if slices.ContainsFunc(reaches, func(r console.Reach) bool { return r.Broken != nil }) {
+		out.Reach(reaches, "")
 		return errors.New("the vendor is not ready for a run")
+	}
+	out.Reach(reaches, s.estimate())
+	return nil
+}
+
+// timing says how long the start command or the hook of a checkup took.
+func (s *Session) timing(side history.Side, checkup string) string {
+	show := func(d time.Duration, what string) string {
+		if d > time.Second {
+			d = d.Round(100 * time.Millisecond)
+		}
+		return fmt.Sprintf(" (%v %s)", max(d.Round(time.Millisecond), time.Millisecond), what)
+	}
+	vendor, hook := s.run.Vendor, strings.TrimPrefix(checkup, string(side)+".hooks.")
+	switch use := vendor.UseOf(side, hook); {
+	case checkup == "endpoint.start":
+		return show(vendor.Endpoint.StartUp, "a start")
+	case use.Calls == 0:
+		return ""
+	case side == history.Client && use.Calls == 1 && vendor.Config.Hooks(side)[hook].Kind() == config.Server && hook == vendor.Config.Hooks(side).Actions()[0]:
+		return show(use.Quickest, "with its one start")
+	default:
+		return show(use.Quickest, "a call")
+	}
+}
+
+// objection is what the judge has against a scenario's history so far.
+func (s *Session) objection(id string) error {
+	scenario := s.facts.Suite[slices.Index(ScenarioIDs(s.facts.Suite), id)]
+	switch j := judge.New(judge.Suite, nil, nil).Of(scenario, s.run.History(id)); {
+	case len(j.Findings) > 0:
+		return fmt.Errorf("%s: %s %s", j.Findings[0].Rule, j.Findings[0].Got, j.Findings[0].Fix)
+	case len(j.Doubts) > 0:
+		return fmt.Errorf("%s: %s", j.Doubts[0], j.Checks[0].Reason)
 	}
 	return nil
 }
 
 // reach is the level that a correct vendor earns with this config, if its hooks all work.
-func reach(c *config.Config, side catalog.Side) console.Reach {
-	r := console.Reach{Side: side, Level: report.Full}
-	need := func(met bool, without report.Level, what string) {
-		if met {
-			return
-		}
-		r.Needs = append(r.Needs, what)
-		if r.Level.Meets(without) {
-			r.Level = without
+func (s *Session) reach(side history.Side) console.Reach {
+	c, hooks, stores := s.run.Config, s.run.Config.Hooks(side), len(s.run.Config.Stores) > 0
+	needs := map[report.Level][]string{}
+	need := func(level report.Level, met bool, what string) {
+		if !met {
+			needs[level] = append(needs[level], what)
 		}
 	}
-	need(len(c.Waivers) == 0, report.None, "a config with no waivers")
-	if e := c.Endpoint; side == catalog.Endpoint {
-		need(has(e.Hooks, "observe"), report.None, "the observe hook, which alone is enough for level core")
-		need(has(e.Hooks, "outage"), report.Core, "the outage hook")
-		need(has(e.Hooks, "clock") || has(e.Hooks, "retention"), report.Core, "the clock hook or the retention hook")
-		need(has(e.Hooks, "restart") || e.Start != "", report.Core, "endpoint.start or the restart hook")
-		need(e.FillerEvents > 0, report.Core, "filler_events above 0")
-		return r
+	need(report.Core, len(c.Waivers) == 0, "a config with no waivers")
+	need(report.Exhaustive, stores, "stores, so that the relay can stand in front of your test database")
+	if side == history.Endpoint {
+		onlyRedis := stores && !slices.ContainsFunc(c.Stores, func(s store.Spec) bool { return store.Speaks(s.URL) != store.Redis })
+		need(report.Core, hooks.Has("observe"), "the observe hook, which alone is enough for level core")
+		need(report.Full, hooks.Has("outage") || stores, "stores, or the outage hook")
+		need(report.Full, hooks.Has("clock") || hooks.Has("retention") || onlyRedis, "the clock hook or the retention hook")
+		need(report.Full, s.run.Vendor.Endpoint.CanRestart(side), "endpoint.start or the restart hook")
+		need(report.Full, c.Endpoint.FillerEvents > 0, "filler_events above 0")
+	} else {
+		need(report.Core, !c.Mock.Unreachable, "an API that it can reach (mock.reachable)")
+		need(report.Full, s.client.CanKill(), "client.start or the restart hook")
+		need(report.Exhaustive, hooks.Has("clock"), "the clock hook")
 	}
-	redeem := c.Client.Hooks["redeem"]
-	sharesStart := c.Endpoint != nil && c.Endpoint.Start != "" && stage.Address(c.Endpoint.URL) == stage.Address(redeem.URL)
-	need(!c.Mock.Unreachable, report.None, "an API that it can reach (mock.reachable)")
-	need(has(c.Client.Hooks, "restart") || c.Client.Start != "" || redeem.Run != "" || sharesStart, report.Core, "client.start or the restart hook")
+	r := console.Reach{Side: side, Level: report.None}
+	for _, r.Next = range report.Levels[1:] {
+		if r.Needs = needs[r.Next]; r.Needs != nil {
+			break
+		}
+		r.Level = r.Next
+	}
+	if r.Level == report.None {
+		r.Next, r.Needs = report.Full, append(r.Needs, needs[report.Full]...)
+	}
 	return r
-}
-
-func has(hooks config.Hooks, name string) bool {
-	_, ok := hooks[name]
-	return ok
 }

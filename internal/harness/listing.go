@@ -7,25 +7,24 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xquare/conformance/internal/catalog"
-	"github.com/xquare/conformance/internal/suite"
+	"github.com/xquare/conformance/internal/harness/judge"
 	"github.com/xquare/conformance/internal/yamlfile"
 )
 
 // Listing is a part of the catalog.
 type Listing struct {
-	Rules     []catalog.Rule
-	Scenarios []catalog.Scenario
+	Rules     []judge.Rule
+	Scenarios []judge.Scenario
 }
 
 // List gives the scenarios that a selection picks, and the rules that they test.
 func List(selection Selection) (Listing, error) {
-	all := suite.Scenarios()
+	all := Suite()
 	selected, err := selection.Of(all)
 	if err != nil {
 		return Listing{}, err
 	}
-	rules := slices.DeleteFunc(catalog.Rules(), func(r catalog.Rule) bool {
+	rules := slices.DeleteFunc(judge.Rules(), func(r judge.Rule) bool {
 		return len(selected) < len(all) && !slices.ContainsFunc(selected, tests(r.ID))
 	})
 	return Listing{rules, selected}, nil
@@ -48,14 +47,14 @@ func (l Listing) MarshalJSON() ([]byte, error) {
 }
 
 // Explain finds a rule and the ids of the scenarios that test it.
-func Explain(id string) (catalog.Rule, []string, error) {
-	all := suite.Scenarios()
-	if rule, ok := catalog.FindRule(id); ok {
-		return rule, ScenarioIDs(slices.DeleteFunc(all, func(s catalog.Scenario) bool { return !tests(id)(s) })), nil
+func Explain(id string) (judge.Rule, []string, error) {
+	all := Suite()
+	if rule, ok := judge.FindRule(id); ok {
+		return rule, ScenarioIDs(slices.DeleteFunc(all, func(s judge.Scenario) bool { return !tests(id)(s) })), nil
 	}
 	hint := cmp.Or(yamlfile.DidYouMean(id, RuleIDs()), "`xqconform list rules` shows them")
 	if i := slices.Index(ScenarioIDs(all), id); i >= 0 {
 		hint = "it is a scenario, which tests " + strings.Join(all[i].Rules, " and ")
 	}
-	return catalog.Rule{}, nil, fmt.Errorf("%q is no rule of a vendor; %s", id, hint)
+	return judge.Rule{}, nil, fmt.Errorf("%q is no rule of a vendor; %s", id, hint)
 }

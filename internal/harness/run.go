@@ -4,26 +4,19 @@ import (
 	"context"
 	"crypto/ed25519"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"sync"
-	"time"
 
-	"github.com/xquare/conformance/internal/catalog"
-	"github.com/xquare/conformance/internal/console"
-	"github.com/xquare/conformance/internal/history"
-	"github.com/xquare/conformance/internal/report"
-	"github.com/xquare/conformance/internal/report/render"
-	"github.com/xquare/conformance/internal/suite"
-	"github.com/xquare/conformance/internal/version"
-	"github.com/xquare/conformance/scenarios"
+	"github.com/xquare/conformance/internal/harness/history"
+	"github.com/xquare/conformance/internal/harness/judge"
+	"github.com/xquare/conformance/internal/harness/report"
+	"github.com/xquare/conformance/internal/harness/report/console"
+	"github.com/xquare/conformance/internal/harness/report/render"
 )
 
 // Options describe a run.
 type Options struct {
-	Target
+	Files
 	Selection Selection
 	Seed      int64
 	Require   report.Level
@@ -39,17 +32,16 @@ var errInterrupted = errors.New("interrupted")
 // that the run could not be made, and then Out holds no report, unless ctx ended it: an interrupted
 // run writes what it has.
 func Run(ctx context.Context, opts Options, out *console.Console) (passed bool, err error) {
-	if _, err := os.Stat(opts.Out); err != nil {
-		defer os.Remove(opts.Out) // takes the folder back if it is still empty
-	}
-	if err := render.Prepare(opts.Out); err != nil {
-		return false, err
-	}
-	v, err := opts.load(out)
+	folder, err := render.Claim(opts.Out)
 	if err != nil {
 		return false, err
 	}
-	selected, err := v.selected(opts.Selection)
+	defer folder.Release()
+	cfg, p, err := opts.load(out)
+	if err != nil {
+		return false, err
+	}
+	selected, err := opts.Selection.within(cfg.Sides())
 	if err != nil {
 		return false, err
 	}
@@ -59,88 +51,76 @@ func Run(ctx context.Context, opts Options, out *console.Console) (passed bool, 
 			return false, err
 		}
 	}
-
-	facts, err := v.play(ctx, selected, opts.Seed, out)
+	s, err := Open(ctx, cfg, p, opts.Seed, nil)
 	if err != nil {
 		return false, err
 	}
-	facts.Remote = opts.Trust.Remote
-	r := report.Build(facts)
+	if err := s.playAloud(ctx, selected, out); err != nil {
+		return false, err
+	}
+
+	passed = s.runSpecs(selected)
+	s.facts.Remote, s.facts.Command = opts.Trust.Remote, opts.Command
+	s.facts.Interrupted = s.facts.Interrupted || ctx.Err() != nil && len(s.results) < len(selected)
+	r := s.Report(opts.Require)
+	passed = passed && !r.Interrupted && len(r.StaleWaivers()) == 0 &&
+		!slices.ContainsFunc(r.Sides(), func(side history.Side) bool { return !r.Certification.Of(side).Meets(opts.Require) })
 	if key != nil {
 		if err := r.Sign(key); err != nil {
 			return false, err
 		}
 	}
-	passed = passes(ctx, r, opts.Require)
-	if err := render.Write(opts.Out, r); err != nil {
+	if err := folder.Write(r); err != nil {
 		return false, err
 	}
-	out.Results(r, console.Ending{Passed: passed, Required: opts.Require, Page: filepath.Join(opts.Out, render.HTMLFile), Command: opts.Command})
+	out.Results(r, console.Ending{Passed: passed, Page: filepath.Join(opts.Out, render.HTMLFile)})
 	if r.Interrupted {
 		return false, errInterrupted
 	}
 	return passed, nil
 }
 
-// passes is Ginkgo's verdict on the histories, and then what the waivers and the required level add.
-func passes(ctx context.Context, r *report.Report, required report.Level) bool {
-	passed := scenarios.RunSpecs(r)
-	if ctx.Err() != nil { // Ginkgo abandons its specs at Ctrl-C
-		passed = !r.Failed() && !r.Interrupted
-	}
-	return passed && len(r.StaleWaivers()) == 0 &&
-		!slices.ContainsFunc(r.Sides(), func(side catalog.Side) bool { return !r.Certification.Of(side).Meets(required) })
-}
-
-// selected keeps to the sides that the config describes.
-func (v vendor) selected(selection Selection) ([]catalog.Scenario, error) {
-	selected, err := selection.Of(suite.Scenarios())
-	if err != nil {
-		return nil, err
-	}
-	side := selected[0].Side()
-	selected = slices.DeleteFunc(selected, func(s catalog.Scenario) bool { return !slices.Contains(v.config.Sides(), s.Side()) })
-	if len(selected) == 0 {
-		return nil, fmt.Errorf("nothing is selected: the filters leave only %s scenarios, and the config has no %[1]s section", side)
-	}
-	return selected, nil
-}
-
-// play drives the scenarios, and has stopped all that it started by the time it returns.
-func (v vendor) play(ctx context.Context, selected []catalog.Scenario, seed int64, out *console.Console) (report.Run, error) {
-	info := v.profile.Info()
-	facts := report.Run{
-		Config: v.config, ToolVersion: version.Number, StartedAt: time.Now(), Seed: seed,
-		Profile: report.Profile{Name: info.Name, Hash: info.Hash, Provisional: info.Provisional},
-		Suite:   suite.Scenarios(), Histories: map[string]history.History{},
-	}
-	for _, a := range v.profile.Assumptions() {
-		facts.Assumptions = append(facts.Assumptions, report.Assumption{Topic: a.Topic, Choice: a.Value})
-	}
-	run, red, err := v.open(ctx, seed)
-	if err != nil {
-		return facts, err
-	}
-	defer run.Close()
-
-	progress := out.Begin(red.String(v.name()), info.Name, seed, selected, run.Steps)
+// playAloud tells the console of each verdict as soon as it is certain, and has stopped all that the
+// run started by the time it returns.
+func (s *Session) playAloud(ctx context.Context, selected []judge.Scenario, out *console.Console) error {
+	defer s.Close()
+	settings := s.run.Config.Settings()
+	applying := slices.DeleteFunc(slices.Clone(selected), func(scenario judge.Scenario) bool { return scenario.Unmet(settings) != nil })
+	progress := out.Begin(s.name(), s.facts.Profile.Name, s.facts.Seed, applying, func() console.Status { return s.status(selected) })
 	defer progress.End()
 	defer context.AfterFunc(ctx, func() { progress.Say("Interrupted: tidying up. A second Ctrl-C quits with no report.") })()
-	var mu sync.Mutex
-	err = run.Play(ctx, selected, func(id string, h history.History) {
-		mu.Lock()
-		facts.Histories[id] = h
-		mu.Unlock()
-		// A run that breaks or is interrupted cuts every scenario short, which is no news about any of them.
-		if h.Marked(history.Finished) || slices.ContainsFunc(h, func(e history.Entry) bool { return e.Gap != nil }) && ctx.Err() == nil {
-			s := selected[slices.IndexFunc(selected, func(s catalog.Scenario) bool { return s.ID == id })]
-			progress.Done(report.Judge(s, h, red))
+	s.run.Changed = func(id string, ended bool) {
+		if i := slices.IndexFunc(selected, func(scenario judge.Scenario) bool { return scenario.ID == id }); i >= 0 {
+			h := s.run.History(id)
+			j := judge.New(judge.Suite, nil, nil).Of(selected[i], h)
+			// A client's scenario that showed nothing may yet be played again.
+			again := selected[i].Side() == history.Client && (j.Doubts != nil || j.Verdict == judge.Unverified && len(h) > 2)
+			if j.Verdict == judge.Fail || ended && !again {
+				progress.Done(report.Result(selected[i], h, j))
+			}
 		}
-	})
-	if facts.Interrupted = ctx.Err() != nil; err != nil && !facts.Interrupted {
-		return facts, redacted(err, red)
 	}
-	facts.Duration, facts.Stray = time.Since(facts.StartedAt), run.Strays()
-	facts.HooksUsed, facts.Secrets = run.HooksUsed(), run.Secrets()
-	return facts, nil
+	if err := s.Play(ctx, selected); err != nil || s.facts.Interrupted {
+		return err
+	}
+	for _, scenario := range selected {
+		progress.Done(s.resultOf(scenario))
+	}
+	for _, spent := range s.run.Spent() {
+		progress.Spent(spent.Phase, spent.On, spent.Time)
+	}
+	return nil
+}
+
+// status is that of the side which is playing. One that has yet to begin adds all of its time.
+func (s *Session) status(selected []judge.Scenario) (status console.Status) {
+	for _, side := range s.run.Config.Sides() {
+		switch phase, waitsFor, left := s.run.Status(side); {
+		case phase != "" && left >= status.Left:
+			status = console.Status{Phase: phase, WaitsFor: waitsFor, Left: left}
+		case phase == "" && side == history.Client && status.Phase != "" && !s.run.Config.Client.Independent && selected[len(selected)-1].Side() == side:
+			status.Left += s.client.Expect(false)
+		}
+	}
+	return status
 }

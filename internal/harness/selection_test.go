@@ -6,10 +6,10 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/xquare/conformance/internal/catalog"
+	"github.com/xquare/conformance/internal/harness/judge"
 )
 
-var sample = []catalog.Scenario{
+var sample = []judge.Scenario{
 	{ID: "endpoint/duplicate", Rules: []string{"endpoint.dedupe"}, Watches: []string{"endpoint.fast"}},
 	{ID: "endpoint/duplicate-late", Rules: []string{"endpoint.retention"}, Labels: []string{"expiry", "endpoint.dedupe"}},
 	{ID: "endpoint/slow", Rules: []string{"endpoint.fast"}},

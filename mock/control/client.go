@@ -1,5 +1,7 @@
 // Package control is the client of the mock's control API, and the types that the API speaks in.
 // It drives a mock that package mock has started, or an xqmock that runs elsewhere.
+//
+// A method that lists returns the whole list, oldest first.
 package control
 
 import (
@@ -11,6 +13,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/xquare/conformance/internal/certs"
 )
 
 // Client calls the control API of one mock. It is safe for concurrent use.
@@ -18,6 +22,16 @@ type Client struct {
 	URL   string       // of the mock, such as http://127.0.0.1:4680
 	Token string       // for a mock that asks for one
 	HTTP  *http.Client // nil is http.DefaultClient
+}
+
+// Trust sets HTTP to a client that trusts the CAs in these PEM files, besides the system's.
+// It is for a mock that serves HTTPS, and comes before the first call.
+func (c *Client) Trust(caFiles ...string) error {
+	config, err := certs.Trust(caFiles...)
+	if err == nil {
+		c.HTTP = &http.Client{Transport: &http.Transport{TLSClientConfig: config}}
+	}
+	return err
 }
 
 // Error is a refusal by the mock.
@@ -34,8 +48,6 @@ type Page[T any] struct {
 	Data []T     `json:"data"`
 	Next *string `json:"next"`
 }
-
-type object = map[string]any
 
 // Do calls a path under /_mock with a JSON body, and decodes the answer. Either may be nil.
 // A refusal is an *Error.
@@ -71,6 +83,9 @@ func (c *Client) Do(ctx context.Context, method, path string, body, answer any) 
 		return err
 	}
 	if res.StatusCode >= http.StatusMultipleChoices {
+		if bytes.Contains(data, []byte("HTTP request to an HTTPS server")) { // as net/http words it
+			return fmt.Errorf("the server at %s speaks HTTPS; give its address with https://", c.URL)
+		}
 		var refusal struct{ Error Error }
 		if json.Unmarshal(data, &refusal) != nil || refusal.Error.Code == "" {
 			return fmt.Errorf("%s answered %s, and does not look like xqmock", c.URL, res.Status)
@@ -84,16 +99,25 @@ func (c *Client) Do(ctx context.Context, method, path string, body, answer any) 
 	return nil
 }
 
-func call[T any](ctx context.Context, s *Space, method, path string, body any) (answer T, err error) {
-	err = s.client.Do(ctx, method, s.path(path), body, &answer)
+// caller is a Client, or one of its Spaces.
+type caller interface {
+	Do(ctx context.Context, method, path string, body, answer any) error
+}
+
+func call[T any](ctx context.Context, c caller, method, path string, body any) (answer T, err error) {
+	err = c.Do(ctx, method, path, body, &answer)
 	return answer, err
 }
 
-// all follows a list to its end.
-func all[T any](ctx context.Context, c *Client, path string, query url.Values) (items []T, err error) {
+func list[T any](ctx context.Context, c caller, path string, query url.Values) ([]T, error) {
+	return all(query, func() (Page[T], error) { return call[Page[T]](ctx, c, http.MethodGet, path+"?"+query.Encode(), nil) })
+}
+
+// all follows a list to its end. It sets the query for each page before it fetches it.
+func all[T any](query url.Values, fetch func() (Page[T], error)) (items []T, err error) {
 	for query.Set("limit", "1000"); ; {
-		var page Page[T]
-		if err := c.Do(ctx, http.MethodGet, path+"?"+query.Encode(), nil, &page); err != nil {
+		page, err := fetch()
+		if err != nil {
 			return nil, err
 		}
 		if items = append(items, page.Data...); page.Next == nil {
@@ -103,31 +127,15 @@ func all[T any](ctx context.Context, c *Client, path string, query url.Values) (
 	}
 }
 
-// Info describes a running mock.
-type Info struct {
-	Version     string       `json:"version"`
-	Profile     string       `json:"profile"`
-	Provisional bool         `json:"provisional"`
-	Operations  []Operation  `json:"operations"`
-	EventTypes  []string     `json:"event_types"` // those that the profile delivers, by their built-in names
-	Assumptions []Assumption `json:"assumptions"`
-}
+func segment(value any) string { return url.PathEscape(fmt.Sprint(value)) }
 
-// Operation is one route of the vendor API.
-type Operation struct {
-	ID     string `json:"id"`
-	Method string `json:"method"`
-	Path   string `json:"path"`
-}
-
-// Assumption is how the mock settles a point that XQUARE's contract leaves open.
-type Assumption struct {
-	Topic string `json:"topic"`
-	Value string `json:"value"`
-}
-
-// Info asks the mock what it serves.
-func (c *Client) Info(ctx context.Context) (info Info, err error) {
-	err = c.Do(ctx, http.MethodGet, "/info", nil, &info)
-	return info, err
+// query takes names and values in turn, and leaves out the empty values.
+func query(pairs ...string) url.Values {
+	values := url.Values{}
+	for i := 0; i < len(pairs); i += 2 {
+		if pairs[i+1] != "" {
+			values.Set(pairs[i], pairs[i+1])
+		}
+	}
+	return values
 }

@@ -17,7 +17,7 @@ import (
 
 // Someone is waiting at the till, so the client gives up within seconds.
 const (
-	maxAttempts  = 5
+	maxAttempts  = 4
 	firstBackoff = 100 * time.Millisecond // doubles with each attempt
 	longestWait  = 20 * time.Second       // asked to wait longer, it gives up; it never comes back early
 )

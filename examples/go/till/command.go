@@ -6,26 +6,26 @@ package till
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"net"
 	"net/http"
 	"os"
-	"strconv"
 	"time"
 )
 
-// Main runs "serve" or "redeem" and returns the exit code. Addresses, secrets and the action to
-// perform come from the XQ_ variables, and TILL_DB names the database.
+// Main runs "serve" or "redeem-hook" and returns the exit code. Addresses and secrets
+// come from the XQ_ variables, and TILL_DB names the database.
 func Main(args []string) int {
-	err := errors.New("usage: till serve [-host ADDRESS] [-test-hooks] | till redeem [-timeout DURATION]")
+	err := errors.New("usage: till serve [-host ADDRESS] [-test-hooks] | till redeem-hook [-timeout DURATION]")
 	if len(args) > 0 {
 		switch args[0] {
 		case "serve":
 			err = serve(args[1:])
-		case "redeem":
-			err = redeem(args[1:])
+		case "redeem-hook":
+			err = redeemHook(args[1:])
 		}
 	}
 	if err != nil {
@@ -67,26 +67,36 @@ func serve(args []string) error {
 	return server.ListenAndServe()
 }
 
-func redeem(args []string) error {
-	flags := flag.NewFlagSet("redeem", flag.ExitOnError)
+// redeemHook is xqconform's redeem hook. It starts once, and answers each line of its input with a line.
+func redeemHook(args []string) error {
+	flags := flag.NewFlagSet("redeem-hook", flag.ExitOnError)
 	timeout := flags.Duration("timeout", 10*time.Second, "how long one attempt may take")
 	_ = flags.Parse(args) // exits on an error
 
-	amount, err := strconv.ParseInt(os.Getenv("XQ_AMOUNT"), 10, 64)
-	if err != nil {
-		return fmt.Errorf("XQ_AMOUNT: %w", err)
-	}
 	books, err := openBooks()
 	if err != nil {
 		return err
 	}
 	defer books.Close()
-
 	client := Client{BaseURL: os.Getenv("XQ_BASE_URL"), APIKey: os.Getenv("XQ_API_KEY"), Timeout: *timeout, Books: books}
-	return client.Redeem(context.Background(), Sale{
-		Receipt: os.Getenv("XQ_ACTION_ID"),
-		Voucher: os.Getenv("XQ_VOUCHER_CODE"),
-		Sponsor: os.Getenv("XQ_SPONSOR_ID"),
-		Amount:  amount,
-	})
+	for calls := json.NewDecoder(os.Stdin); calls.More(); {
+		var call struct {
+			ID          int64  `json:"id"`
+			ActionID    string `json:"action_id"`
+			VoucherCode string `json:"voucher_code"`
+			SponsorID   string `json:"sponsor_id"`
+			Amount      int64  `json:"amount"`
+		}
+		if err := calls.Decode(&call); err != nil {
+			return err
+		}
+		go func() {
+			outcome := "succeeded"
+			if err := client.Redeem(context.Background(), Sale{call.ActionID, call.VoucherCode, call.SponsorID, call.Amount}); err != nil {
+				outcome = "failed"
+			}
+			fmt.Printf("{\"id\": %d, \"outcome\": %q}\n", call.ID, outcome)
+		}()
+	}
+	return nil
 }

@@ -16,7 +16,7 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-// The suite judges this vendor as a whole (see internal/zoo). These tests cover what it cannot see.
+// The suite judges this vendor as a whole (see internal/testkit/zoo). These tests cover what it cannot see.
 
 func TestProcessesThatStartTogetherAllOpenANewFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "till.db")

@@ -1,7 +1,7 @@
 /** @import { Pool, PoolClient } from 'pg' */
 
 /**
- * @typedef {{id: string, amount: number}} Redemption
+ * @typedef {{id: string, amount: number | string}} Redemption
  *
  * @typedef {object} Event
  * @property {string} id

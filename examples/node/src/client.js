@@ -45,18 +45,28 @@ function isRefusal(response) {
 }
 
 /**
+ * Key and body follow from the action alone, so a retry, a rerun and a restart all repeat them.
+ * @param {string} path
+ * @param {string} kind of action, since each kind has its own series of numbers
+ * @param {string} number unique among the actions of its kind, and known before the first attempt
+ * @param {{amount?: number, reference?: string, voucher_code?: string}} json
+ * @returns {Promise<string>} the answer's body
+ */
+async function post(path, kind, number, json) {
+  if (!number) throw new Error(`${kind}: the action needs a number`);
+  if (!Number.isSafeInteger(json.amount ?? 0)) throw new Error(`${kind}: a JavaScript number cannot hold the amount exactly`);
+  const { body } = await api.post(path, { headers: { 'idempotency-key': `${kind}-${encodeURIComponent(number)}` }, json });
+  return body;
+}
+
+/**
  * Redeems once, however often it is called for the same sale. If it rejects with no refusal from
  * XQUARE, the redemption may have happened, and calling it again settles that.
  * @param {Sale} sale
  * @returns {Promise<void>}
  */
 export async function redeem({ receipt, paidFrom, subject, amount }) {
-  if (!receipt) throw new Error('a sale needs a receipt number');
-  // Key and body follow from the sale alone, so a retry, a rerun and a restart all repeat them.
-  const { body } = await api.post(`v1/${paidFrom}/${encodeURIComponent(subject)}/redeem`, {
-    headers: { 'idempotency-key': `redeem-${encodeURIComponent(receipt)}` },
-    json: { amount, reference: receipt },
-  });
+  const body = await post(`v1/${paidFrom}/${encodeURIComponent(subject)}/redeem`, 'redeem', receipt, { amount, reference: receipt });
 
   // The money has moved, so nothing below may fail the sale. The event books what we miss here.
   try {
@@ -73,9 +83,26 @@ export async function redeem({ receipt, paidFrom, subject, amount }) {
  * @returns {Promise<string>} the voucher's code
  */
 export async function issue(order, amount) {
-  const { body } = await api.post('v1/vouchers', {
-    headers: { 'idempotency-key': `issue-${encodeURIComponent(order)}` },
-    json: { amount },
-  });
-  return JSON.parse(body).code;
+  return JSON.parse(await post('v1/vouchers', 'issue', order, { amount })).code;
+}
+
+/**
+ * The key is the ticket's, not the voucher's: a voucher may be suspended many times.
+ * @param {string} ticket
+ * @param {string} code
+ * @param {'suspend' | 'reactivate' | 'void'} change
+ * @returns {Promise<void>}
+ */
+export async function changeStatus(ticket, code, change) {
+  await post(`v1/vouchers/${encodeURIComponent(code)}/${change}`, change, ticket, {});
+}
+
+/**
+ * Records that a voucher was presented, once for each visit.
+ * @param {string} visit
+ * @param {string} code
+ * @returns {Promise<void>}
+ */
+export async function scan(visit, code) {
+  await post('v1/scans', 'scan', visit, { voucher_code: code });
 }

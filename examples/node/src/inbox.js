@@ -1,16 +1,8 @@
 // The inbox is the only record of which events have come, and which of them are done.
+import { parse } from 'lossless-json';
 import { applyEvent } from './books.js';
 import { pool, transaction } from './database.js';
-
-// The contract asks for 3 days; the rest is for a delivery that somebody resends by hand.
-const retentionMs = 30 * 24 * 60 * 60 * 1000;
-
-/** What ids age by. Only the clock hook sets its offset. */
-export const clock = {
-  offsetMs: 0,
-  /** @returns {Date} */
-  now: () => new Date(Date.now() + clock.offsetMs),
-};
+/** @import { Event } from './books.js' */
 
 /**
  * @param {string} eventId
@@ -18,10 +10,7 @@ export const clock = {
  * @returns {Promise<boolean>} false for a copy of an event that is stored already
  */
 export async function store(eventId, body) {
-  const { rowCount } = await pool.query(
-    'INSERT INTO inbox (event_id, body, expires_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING',
-    [eventId, body, new Date(clock.now().getTime() + retentionMs)],
-  );
+  const { rowCount } = await pool.query('INSERT INTO inbox (event_id, body) VALUES ($1, $2) ON CONFLICT DO NOTHING', [eventId, body]);
   return rowCount === 1;
 }
 
@@ -34,7 +23,8 @@ export async function store(eventId, body) {
 export function work(eventId) {
   return transaction(async (tx) => {
     const { rows } = await tx.query('UPDATE inbox SET done = true WHERE event_id = $1 AND NOT done RETURNING body', [eventId]);
-    if (rows.length === 1) await applyEvent(tx, JSON.parse(rows[0].body));
+    // Numbers stay text, since JSON.parse rounds an amount above 2^53.
+    if (rows.length === 1) await applyEvent(tx, /** @type {Event} */ (parse(rows[0].body, null, String)));
   });
 }
 
@@ -54,5 +44,5 @@ export async function takeOverdue() {
 
 /** @returns {Promise<void>} */
 export async function forgetExpired() {
-  await pool.query('DELETE FROM inbox WHERE done AND expires_at <= $1', [clock.now()]);
+  await pool.query('DELETE FROM inbox WHERE done AND expires_at <= now()');
 }

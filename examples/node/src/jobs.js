@@ -30,8 +30,8 @@ export function startJobs() {
     connection: new Redis(setting('REDIS_URL'), { maxRetriesPerRequest: null }),
     concurrency: 4,
     // A killed worker's jobs come back after these. They can be short, since running twice is safe.
-    lockDuration: 2000,
-    stalledInterval: 1000,
+    lockDuration: 1000,
+    stalledInterval: 500,
   })
     .on('failed', (job, error) => log(`event ${job?.data.id}: ${error}`))
     .on('error', log);

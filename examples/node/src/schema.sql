@@ -4,7 +4,8 @@ CREATE TABLE IF NOT EXISTS inbox (
   body       text NOT NULL,
   done       boolean NOT NULL DEFAULT false,
   queued_at  timestamptz NOT NULL DEFAULT now(),
-  expires_at timestamptz NOT NULL
+  -- The contract asks for 3 days; the rest is for a delivery that somebody resends by hand.
+  expires_at timestamptz NOT NULL DEFAULT now() + interval '30 days'
 );
 CREATE INDEX IF NOT EXISTS inbox_waiting ON inbox (queued_at) WHERE NOT done;
 

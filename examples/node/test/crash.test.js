@@ -9,6 +9,7 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { Webhook } from 'standardwebhooks';
+import { pool } from '../src/database.js';
 import { setting } from '../src/settings.js';
 
 const kills = Number(process.env.KILLS ?? 6);
@@ -28,9 +29,8 @@ async function freePort() {
 const port = await freePort();
 
 function start() {
-  // Nothing here makes the service call the API.
-  const env = { ...process.env, XQ_PORT: port, XQ_WEBHOOK_SECRET: secret, XQ_BASE_URL: `http://127.0.0.1:${port}`, XQ_API_KEY: 'unused' };
-  return spawn(process.execPath, ['src/main.js', '--test-hooks'], { env, stdio: ['ignore', 'ignore', 'inherit'] });
+  const env = { ...process.env, XQ_PORT: port, XQ_WEBHOOK_SECRET: secret };
+  return spawn(process.execPath, ['src/main.js'], { env, stdio: ['ignore', 'ignore', 'inherit'] });
 }
 
 // Repeats a request until it gets a 2xx, and never after that.
@@ -57,9 +57,11 @@ function deliver(event) {
 }
 
 async function observe(code) {
-  const answer = await post('/test/observe', { 'content-type': 'application/json' }, JSON.stringify({ voucher_code: code }));
-  const { redeemed, status, effects } = JSON.parse(answer);
-  return { redeemed, status, effects };
+  const { rows } = await pool.query(`
+    SELECT (SELECT sum(amount)::int FROM redemptions WHERE subject = $1) AS redeemed,
+           (SELECT status FROM vouchers WHERE code = $1) AS status,
+           (SELECT count(*)::int FROM notices WHERE subject = $1) AS effects`, [code]);
+  return rows[0];
 }
 
 // Three redemptions of 100 and then the end of the voucher, newest first.
@@ -79,6 +81,7 @@ test('every event takes effect once, whenever the service is killed', async (t) 
     killing = false;
     service.kill('SIGKILL');
     redis.disconnect();
+    return pool.end();
   });
 
   const codes = [];

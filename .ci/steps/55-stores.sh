@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Tests the relay on real PostgreSQL, MariaDB and Redis, with drivers for Go, Python, Java and Node.js,
+# and holds the zoo's members on those stores to their verdicts.
+set -euo pipefail
+
+store=internal/harness/target/store
+if [ $# -eq 0 ]; then
+  (cd "$store/testdata/drivers" && npm ci --no-audit --no-fund --loglevel error)
+  exec scripts/with-stores.sh bash "$0" on-the-servers
+fi
+
+go test -tags stores -c -o bin/relayed.test ./internal/testkit/zoo/relayed
+# The runs mostly wait, so many share the cores, each with one thread. The long ones all start at once.
+zoo() { GOMAXPROCS=1 GOGC=400 XQCONFORM="$PWD/bin/xqconform" bin/relayed.test -test.timeout 10m "$@"; }
+zoo -test.run TestCorrect -test.parallel 12 &
+jobs=($!)
+zoo -test.skip TestCorrect -test.parallel 10 &
+jobs+=($!)
+go test -count 1 -tags stores -run TestReal "./$store" ./scenarios &
+jobs+=($!)
+
+failed=0
+(cd "$store/testdata/drivers" && npx eslint . && flake8 --max-line-length 120 vendor.py) || failed=1
+for job in "${jobs[@]}"; do
+  wait "$job" || failed=1
+done
+exit "$failed"

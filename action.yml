@@ -1,0 +1,62 @@
+name: XQUARE conformance
+description: Builds xqconform and xqmock, puts them on the PATH, judges your service, and keeps the report.
+
+inputs:
+  config:
+    description: The file that describes your service.
+    default: xqconform.yaml
+  require:
+    description: The level that each side must earn, such as core or full. If it is empty, only a broken must rule fails the job.
+    default: core
+  args:
+    description: More arguments for xqconform run, one on each line.
+    default: ""
+  out:
+    description: The folder for the report.
+    default: xqconform-report
+  artifact:
+    description: The name of the artifact with the report. Each job of a matrix needs its own. If it is empty, nothing is uploaded.
+    default: xqconform-report
+  install-only:
+    description: If true, the action stops once both programs are on the PATH.
+    default: "false"
+
+runs:
+  using: composite
+  steps:
+    - id: kit
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action.sh" prepare
+    - id: cache
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.kit.outputs.bin }}
+        key: ${{ steps.kit.outputs.key }}
+    # Any Go that is there fetches the right release by itself, and stays the job's Go.
+    - if: steps.cache.outputs.cache-hit != 'true' && steps.kit.outputs.go == ''
+      uses: actions/setup-go@v6
+      with:
+        go-version: stable
+        cache: false
+    - if: steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action.sh" build
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.kit.outputs.bin }}
+        key: ${{ steps.kit.outputs.key }}
+    - id: judge
+      if: inputs.install-only != 'true'
+      shell: bash
+      env:
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_REQUIRE: ${{ inputs.require }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_OUT: ${{ inputs.out }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action.sh" judge
+    - if: ${{ !cancelled() && steps.judge.outputs.report == 'true' && inputs.artifact != '' }}
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.artifact }}
+        path: ${{ inputs.out }}

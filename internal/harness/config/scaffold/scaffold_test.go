@@ -1,0 +1,139 @@
+package scaffold
+
+import (
+	"go/format"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/xquare/conformance/internal/harness/config"
+)
+
+func load(g *WithT, dir string) *config.Config {
+	c, err := config.Load(filepath.Join(dir, "xqconform.yaml"), config.Options{Vars: map[string]string{"XQ_KEY": "k", "XQ_SECRET": "s"}})
+	g.Expect(err).NotTo(HaveOccurred())
+	return c
+}
+
+var commentedSetting = regexp.MustCompile(`(?m)^( *)# ( *(- )?([a-z_]+|DATABASE_URL):( |$))`)
+
+// folder is a project with these files, in an environment that names no store.
+func folder(t *testing.T, files map[string]string) string {
+	t.Setenv("DATABASE_URL", "")
+	t.Setenv("REDIS_URL", "")
+	dir := t.TempDir()
+	for name, text := range files {
+		path := filepath.Join(dir, name)
+		NewWithT(t).Expect(os.MkdirAll(filepath.Dir(path), 0o700)).To(Succeed())
+		NewWithT(t).Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed())
+	}
+	return dir
+}
+
+func TestEveryConfigLoadsAlsoWithItsCommentedSettingsOn(t *testing.T) {
+	for i, lang := range languages {
+		for _, side := range Sides {
+			t.Run(lang.name+"/"+side, func(t *testing.T) {
+				projects := []map[string]string{nil, {"Procfile": "web: app", ".env": "DATABASE_URL=mysql://127.0.0.1/shop"}}
+				g, dir := NewWithT(t), folder(t, projects[i%2])
+				g.Expect(Write(Options{Dir: dir, Side: side, Language: lang.name})).To(ContainSubstring(lang.File))
+				c := load(g, dir)
+				g.Expect(c.Endpoint != nil).To(Equal(side != "client"))
+				g.Expect(c.Client != nil).To(Equal(side != "endpoint"))
+
+				path := filepath.Join(dir, "xqconform.yaml")
+				text, _ := os.ReadFile(path)
+				g.Expect(os.WriteFile(path, commentedSetting.ReplaceAll(text, []byte("$1$2")), 0o600)).To(Succeed())
+				c = load(g, dir)
+				g.Expect(c.Waivers).To(HaveLen(1))
+				g.Expect(c.Stores).To(HaveLen(1))
+				for _, spec := range config.HookSpecs {
+					if spec.Action && c.Client != nil {
+						g.Expect(c.Client.Hooks[spec.Name].Serve).To(Equal(lang.serve))
+					}
+				}
+
+				skeleton, err := os.ReadFile(filepath.Join(dir, lang.File))
+				g.Expect(err).NotTo(HaveOccurred())
+				if lang.name == "go" {
+					g.Expect(format.Source(skeleton)).To(Equal(skeleton))
+				}
+			})
+		}
+	}
+}
+
+func TestFlagsReachTheConfigAsText(t *testing.T) {
+	g, dir := NewWithT(t), folder(t, map[string]string{"go.mod": ""})
+	const start = "[ -e a ] && echo 'b: c' # d\nclient: {}"
+	g.Expect(Write(Options{Dir: dir, Side: "endpoint", Start: start, URL: "http://localhost:3000/in?a=b"})).To(ContainSubstring("xqhooks.go"))
+	c := load(g, dir)
+	g.Expect(c.Endpoint.Start).To(Equal(start))
+	g.Expect(c.Endpoint.URL).To(Equal("http://localhost:3000/in?a=b"))
+}
+
+func TestNothingIsReplacedUnlessForced(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	mine := filepath.Join(dir, "xqconform-hooks.sh")
+	g.Expect(os.WriteFile(mine, []byte("mine"), 0o600)).To(Succeed())
+	g.Expect(Write(Options{Dir: dir, Side: "both"})).Error().To(MatchError(ContainSubstring("--force")))
+	g.Expect(os.ReadDir(dir)).To(HaveLen(1))
+	g.Expect(os.ReadFile(mine)).To(BeEquivalentTo("mine"))
+	g.Expect(Write(Options{Dir: dir, Side: "both", Force: true})).Error().NotTo(HaveOccurred())
+	g.Expect(os.ReadFile(mine)).To(ContainSubstring("redeem"))
+}
+
+func TestTheStartCommandComesFromTheProject(t *testing.T) {
+	const port, runserver = "export PORT=$XQ_PORT\n", " manage.py runserver --noreload 127.0.0.1:$XQ_PORT"
+	type files = map[string]string
+	for _, c := range []struct {
+		files files
+		want  string
+	}{
+		{files{"Procfile": "\ufeff# web: old\r\nrelease: migrate\r\nweb:  app -b :$PORT \r\nworker: celery\r\n", "manage.py": ""}, port + "celery &\napp -b :$PORT"},
+		{files{"Procfile": "web: app\nmail: cd 'a'; send # all"}, port + `eval 'cd '\''a'\''; send # all' &` + "\napp"},
+		{files{"Procfile": "worker: celery", "manage.py": ""}, "celery &\npython3" + runserver},
+		{files{"manage.py": "", ".venv/bin/python": "", "package.json": `{"scripts": {"start": "vite"}}`}, ".venv/bin/python" + runserver},
+		{files{"package.json": "\ufeff" + `{"scripts": {"start": "a", "worker": "b"}}`}, port + "npm run worker &\nnpm start"},
+		{files{"package.json": `{"main": "app.js"}`, "app.js": ""}, port + "node ."},
+		{files{"package.json": `{"main": "index.js"}`}, "asked"},
+		{files{"go.mod": "", "main.go": "package main", "cmd/tool/a.go": "package main"}, port + "go run ."},
+		{files{"go.mod": "", "shop.go": "package shop", "cmd/shop/a.go": "package main", "cmd/shop/b.go": "package main"}, port + "go run ./cmd/shop"},
+		{files{"go.mod": "", "cmd/a/a.go": "package main", "cmd/b/b.go": "package main"}, "asked"},
+		{files{"requirements.txt": ""}, "asked"},
+	} {
+		g, dir := NewWithT(t), folder(t, c.files)
+		g.Expect(Write(Options{Dir: dir, Side: "endpoint", Ask: func(string) (string, error) { return "asked", nil }})).Error().NotTo(HaveOccurred())
+		g.Expect(load(g, dir).Endpoint.Start).To(Equal(c.want), "%v", c.files)
+	}
+
+	g, dir := NewWithT(t), folder(t, files{"package.json": "{"})
+	g.Expect(Write(Options{Dir: dir, Side: "endpoint"})).Error().To(MatchError(MatchRegexp("package.json.*--start")))
+	g.Expect(os.ReadDir(dir)).To(HaveLen(1))
+}
+
+func TestStoresAreProposedByNameAlone(t *testing.T) {
+	const database, redis = "postgres://shop:hunter2@127.0.0.1/shop_test", "redis://:hunter3@127.0.0.1/1"
+	g, dir := NewWithT(t), folder(t, map[string]string{".env": "\ufeffexport DATABASE_URL=\"" + database + "\"\r\n"})
+	t.Setenv("REDIS_URL", redis)
+	steps, err := Write(Options{Dir: dir, Side: "endpoint"})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(steps).To(And(ContainSubstring("DATABASE_URL from .env"), ContainSubstring("REDIS_URL from the environment"), Not(ContainSubstring("hunter"))))
+	g.Expect(os.ReadFile(filepath.Join(dir, "xqconform.yaml"))).NotTo(ContainSubstring("hunter"))
+	c := load(g, dir)
+	g.Expect(c.Stores).To(HaveExactElements(HaveField("URL", database), HaveField("URL", redis)))
+	g.Expect(c.Endpoint.Hooks["observe"].Store).To(Equal("DATABASE_URL"))
+}
+
+func TestAStoreThatCannotBeRelayedIsLeftOutWithItsReason(t *testing.T) {
+	for text, reason := range map[string]string{"DATABASE_URL=sqlite:///db.sqlite3": "names no host", `A="hunter2`: "NAME=value lines"} {
+		g, dir := NewWithT(t), folder(t, map[string]string{".env": text})
+		g.Expect(Write(Options{Dir: dir, Side: "endpoint"})).To(And(ContainSubstring(reason), Not(ContainSubstring("hunter"))))
+		c := load(g, dir)
+		g.Expect(c.Stores).To(BeEmpty())
+		g.Expect(c.Endpoint.Hooks["observe"].Kind()).To(Equal(config.Server))
+	}
+}

@@ -1,0 +1,61 @@
+package config
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/xquare/conformance/internal/harness/target/store"
+	"github.com/xquare/conformance/internal/yamlfile"
+)
+
+var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// readStores takes each store as a URL, or as a section with its url and listen.
+func (c *Config) readStores(stores *yamlfile.Node) error {
+	if stores.Kind != yamlfile.Null && stores.Kind != yamlfile.Mapping {
+		return stores.Errorf("write one line for each store, such as DATABASE_URL: postgres://shop@127.0.0.1:5432/shop_test")
+	}
+	for _, at := range stores.Kids {
+		var entry struct {
+			URL    string `yaml:"url"`
+			Listen string `yaml:"listen"`
+		}
+		if entry.URL = at.Text; at.Kind != yamlfile.Scalar {
+			if err := at.Decode(&entry); err != nil {
+				return err
+			}
+		}
+		if !variableName.MatchString(at.Key) || strings.HasPrefix(at.Key, "XQ_") {
+			return at.Errorf("name a store by the variable that your service reads it from, such as DATABASE_URL")
+		}
+		if err := store.Check(entry.URL); err != nil {
+			return at.Errorf("%v", err)
+		}
+		if err := checkListen(at.At("listen")); err != nil {
+			return err
+		}
+		c.Stores = append(c.Stores, store.Spec{Name: at.Key, URL: entry.URL, Listen: entry.Listen})
+		for _, secret := range store.Secrets(entry.URL) {
+			c.keepSecret(secret)
+		}
+	}
+	return nil
+}
+
+func (h placedHook) checkSQL(stores []store.Spec) error {
+	var names []string
+	for _, s := range stores {
+		names = append(names, s.Name)
+	}
+	switch i := slices.Index(names, h.Store); {
+	case h.spec.SQL == "":
+		return h.at.At("sql").Errorf("only observe, retention and prepare can be SQL; give this hook run, serve or url")
+	case i < 0:
+		return h.at.At("store").Errorf("found %s, which is not under stores; %s", h.at.At("store").Shown(), cmp.Or(yamlfile.DidYouMean(h.Store, names), "name the variable of one that is"))
+	case !slices.Contains([]store.Protocol{store.PostgreSQL, store.MySQL}, store.Speaks(stores[i].URL)):
+		return h.at.At("store").Errorf("%s is not PostgreSQL, MySQL or MariaDB; give this hook run, serve or url", h.Store)
+	}
+	return nil
+}

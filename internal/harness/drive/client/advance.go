@@ -1,0 +1,107 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/xquare/conformance/internal/harness/drive"
+	"github.com/xquare/conformance/internal/harness/history"
+	"github.com/xquare/conformance/internal/harness/target"
+)
+
+// advanceSteps are the seconds by which time is advanced, each when the one before brought nothing.
+// They grow rather than add up, since a hook may run what is due without moving any clock. An action
+// begins at the second, unless it is to measure a wait.
+var advanceSteps = []int64{1, 60, 6 * 60, 60 * 60, 6 * 60 * 60, 24 * 60 * 60}
+
+const firstStep = 1
+
+func (s *Side) canAdvance() bool { return s.config.Hooks.Has("advance") }
+
+// Advance waits until time has been advanced by at least that much at once, if it can be.
+func (l *Lane) Advance(seconds int64) {
+	for l.side.canAdvance() && l.awaitAdvance(seconds, nil) < seconds {
+		continue
+	}
+}
+
+// awaitAdvance waits for the next advance, which moves the whole client and so comes when every lane is
+// waiting. It returns its seconds, which are the least that anyone wanted, or 0 if leave says so first.
+func (l *Lane) awaitAdvance(seconds int64, leave func() bool) int64 {
+	l.mu.Lock()
+	l.wants = min(cmp.Or(l.wants, seconds), seconds)
+	l.mu.Unlock()
+	if !l.MeetUnless(advancing, leave) {
+		return 0
+	}
+	return l.side.advanced.Load()
+}
+
+func (s *Side) advance(ctx context.Context, waiting []*drive.Lane) error {
+	seconds := advanceSteps[len(advanceSteps)-1]
+	for _, shared := range waiting {
+		l := shared.Driver.(*Lane)
+		l.mu.Lock()
+		seconds, l.wants = min(seconds, cmp.Or(l.wants, advanceSteps[firstStep])), 0
+		l.mu.Unlock()
+	}
+	// It counts as waited for each action that is not over, in whichever lane.
+	mark := &history.Mark{Kind: history.Advanced, Seconds: seconds, Text: fmt.Sprintf("The advance hook ran the jobs due within %s.", time.Duration(seconds)*time.Second)}
+	for _, l := range s.openLanes() {
+		index := l.Record(history.Entry{Mark: mark})
+		defer l.Complete(index, func(e *history.Entry) { e.Until = s.run.Now() })
+	}
+	s.advanced.Store(seconds)
+	defer s.progressed(0)
+	// A hook that shares the client's store may have met the cut that was meant for an action.
+	if err := s.callAdvance(ctx, seconds); time.Since(s.cutAt.Get()) > s.config.Patience {
+		return err
+	}
+	return nil
+}
+
+// openLanes are those that have triggered an action, and have not ended or are still owed a wait.
+func (s *Side) openLanes() (lanes []*drive.Lane) {
+	s.attemptsMu.Lock()
+	triggered, seen := slices.Clone(s.triggered), map[*Lane]bool{}
+	s.attemptsMu.Unlock()
+	for _, a := range triggered {
+		if !seen[a.lane] && (a.lane.Context().Err() == nil || time.Now().Before(a.progress().notBefore)) {
+			seen[a.lane], lanes = true, append(lanes, a.lane.Lane)
+		}
+	}
+	return lanes
+}
+
+// callAdvance allows for a hook that runs every lane's job in turn, each up to its timeout.
+func (s *Side) callAdvance(ctx context.Context, seconds int64) error {
+	limit := time.Duration(len(s.Operations())) * (2*s.config.Patience + 30*s.config.Timeout)
+	_, _, err := s.run.Ask(ctx, target.Call{Side: history.Client, Name: "advance", Input: map[string]any{"seconds": seconds}, Timeout: limit})
+	return err
+}
+
+// Backoff is how long the client waited, of its own accord, between the action's first two attempts.
+// Time that was advanced counts.
+func (a *Action) Backoff() (waited time.Duration) {
+	var first *history.Entry
+	for _, e := range a.lane.History() {
+		switch {
+		case e.Call != nil && e.Call.ActionID == a.id && !e.Call.Hedge && first != nil:
+			return waited + (e.At - first.Until).Duration()
+		case e.Call != nil && e.Call.ActionID == a.id && !e.Call.Hedge:
+			first = &e
+		case e.Mark != nil && e.Mark.Kind == history.Advanced && first != nil:
+			waited += time.Duration(e.Mark.Seconds) * time.Second
+		}
+	}
+	return 0
+}
+
+// Measured has time advanced by a second first, so that a hook which runs every job at any advance does not pass for a long backoff.
+func (a *Action) Measured() *Action {
+	a.step = 0
+	return a
+}

@@ -1,0 +1,205 @@
+package client
+
+import (
+	"fmt"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/xquare/conformance/internal/harness/drive"
+	"github.com/xquare/conformance/internal/harness/history"
+	"github.com/xquare/conformance/internal/xquare/engine"
+)
+
+const (
+	// funds is what each voucher and sponsor starts with: enough that a doubled redemption goes through.
+	funds = 100_000
+	// maxAmount bounds a redemption. Vouchers are issued for more, each for another amount, since nothing else tells them apart.
+	maxAmount = 5000
+	// Watch waits for a background job's retry for lateRetry, and advances by lateRetryAdvance seconds.
+	lateRetry        = 2 * time.Second
+	lateRetryAdvance = 60 * 60
+)
+
+// Lane is one play of a scenario. Its methods, and those of its actions, end the story where it
+// cannot go on, so a script checks no errors.
+type Lane struct {
+	*drive.Lane
+	Operation *Operation
+	side      *Side
+	// gentle is set after a play that showed nothing: lasting faults then end as early as they can.
+	gentle bool
+	hooks  sync.WaitGroup // calls under way
+
+	mu      sync.Mutex // also guards the lane's actions
+	actions []*Action
+	wants   int64 // the seconds of the least advance that any of them waits for
+}
+
+func (s *Side) lane(shared *drive.Lane, op *Operation) *Lane {
+	l := &Lane{Lane: shared, Operation: op, side: s}
+	shared.Driver = l
+	return l
+}
+
+func (l *Lane) play(script Script) {
+	if plays := l.Run.Plays(script.ID); len(plays) > 1 {
+		l.gentle = plays[len(plays)-2].History().Gap() != nil
+	}
+	defer l.close()
+	if script.Story == nil {
+		l.clean()
+		return
+	}
+	l.side.mu.Lock()
+	stuck := l.side.stuck[l.Operation]
+	l.side.mu.Unlock()
+	if stuck != nil {
+		l.Stop(history.Gap{Reason: "Not played, since an action with nothing in its way did not end. " + stuck.Reason, Hook: stuck.Hook})
+	}
+	script.Story(l)
+}
+
+// close stops the hooks that are still running, and records the ledger's truth about each subject.
+// The actions stay open to late requests.
+func (l *Lane) close() {
+	for _, a := range l.actions {
+		a.hangUp(nil)
+		a.trouble.Lift()
+		a.trouble.FinishHeld()
+	}
+	l.hooks.Wait()
+	seen := map[string]bool{}
+	for _, a := range l.actions {
+		if !seen[a.subject] {
+			seen[a.subject] = true
+			var ledger history.Ledger
+			for _, r := range l.Run.Space.RedemptionsOf(a.subject) {
+				ledger.Redemptions, ledger.Redeemed = ledger.Redemptions+1, ledger.Redeemed+history.Amount(r.Amount)
+			}
+			l.Record(history.Entry{Subject: a.subject, Ledger: &ledger})
+		}
+	}
+}
+
+// Action makes an action on a fresh voucher or sponsor. Its attempts will meet the faults, one each.
+func (l *Lane) Action(faults ...drive.Fault) *Action {
+	return l.add(l.subject(drive.VoucherSpec{Amount: funds}), l.amount(), faults)
+}
+
+// Do makes an action and runs it.
+func (l *Lane) Do(faults ...drive.Fault) *Action { return l.Action(faults...).Run() }
+
+// SpendAll makes an action that takes the whole balance of a fresh voucher or sponsor, if its call takes any.
+func (l *Lane) SpendAll(faults ...drive.Fault) *Action {
+	amount := l.amount()
+	return l.add(l.subject(drive.VoucherSpec{Amount: max(amount, 1)}), amount, faults)
+}
+
+// Odd describes inputs that are beyond what the contract promises. What is left out is as usual.
+type Odd struct {
+	About    string
+	Amount   int64
+	Code, ID string
+}
+
+// OddAction makes an action with such inputs, or nil if its call has none of them.
+func (l *Lane) OddAction(odd Odd) *Action {
+	op := l.Operation
+	if odd.Amount != 0 && !op.HasAmount || odd.Code != "" && (op == Issue || op == Sponsor) {
+		return nil
+	}
+	amount := l.amount()
+	if odd.Amount != 0 {
+		amount = odd.Amount
+	}
+	a := l.add(l.subject(drive.VoucherSpec{Amount: max(funds, amount), Code: odd.Code, Odd: true}), amount, nil)
+	if a.odd = odd.About; odd.ID != "" {
+		a.id = odd.ID
+	}
+	return a
+}
+
+// RunAll runs actions at the same time.
+func (l *Lane) RunAll(actions ...*Action) { l.Together(len(actions), func(i int) { actions[i].Run() }) }
+
+// Watch gives a client that has had its last word the time to send something all the same.
+func (l *Lane) Watch() {
+	l.Sleep(lateRetry)
+	l.Advance(lateRetryAdvance)
+}
+
+// lateWatch is how long the record stays open after a success.
+func (s *Side) lateWatch() time.Duration { return max(8*time.Second, s.config.Patience/3) }
+
+// WatchForLateRequests keeps the record open until the actions since the last kill have had their time, and then advances by a day.
+func (l *Lane) WatchForLateRequests() {
+	if first := l.side.calmAt.Load(); first != nil {
+		l.Wait("late requests", time.Until(first.Add(l.side.lateWatch())))
+	}
+	l.Advance(advanceSteps[len(advanceSteps)-1])
+}
+
+// LongWait is a Retry-After, in seconds, above any usual backoff, and long enough that a client
+// which is slow to start could still come back too early.
+func (l *Lane) LongWait() int64 {
+	wait := max(5*time.Second, 2*l.side.StartUp()+time.Second)
+	return max(2, int64(math.Ceil(min(wait, l.side.config.Patience/2).Seconds())))
+}
+
+// Timeout is the client's own, for one request.
+func (l *Lane) Timeout() time.Duration { return l.side.config.Timeout }
+
+func (l *Lane) amount() int64 {
+	switch {
+	case l.Operation == Issue:
+		for {
+			last := l.side.issueLevel.Load()
+			if next := drive.NextAwkwardAmount(last); l.side.issueLevel.CompareAndSwap(last, next) {
+				return next
+			}
+		}
+	case l.Operation.HasAmount:
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		return drive.AwkwardAmount(l.Rand, maxAmount)
+	}
+	return 0
+}
+
+// subject is empty for a voucher that is yet to be issued.
+func (l *Lane) subject(spec drive.VoucherSpec) string {
+	defer l.side.progressed(0)
+	switch l.Operation {
+	case Issue:
+		return ""
+	case Sponsor:
+		return l.Sponsor(spec.Amount, 0)
+	}
+	code := l.Voucher(history.Client, spec)
+	if l.Operation.From == engine.Suspended {
+		l.perform(engine.SuspendVoucher, code)
+	}
+	return code
+}
+
+// perform changes a voucher as XQUARE's panel would.
+func (l *Lane) perform(action engine.Action, code string) {
+	if _, err := l.Run.Space.Perform(action, engine.Input{VoucherCode: code}, time.Time{}); err != nil {
+		l.Stop(history.Gap{Reason: fmt.Sprintf("The ledger refused %s of %s (%v): something else changed it.", action, code, err)})
+	}
+}
+
+// add gives the action an id like a receipt number: alike within a run, and never seen before it.
+func (l *Lane) add(subject string, amount int64, faults []drive.Fault) *Action {
+	id := fmt.Sprintf("r-%s-%04d", l.side.prefix, l.side.count.Add(1))
+	a := &Action{lane: l, op: l.Operation, id: id, subject: subject, trouble: drive.NewTrouble(faults...), idlePoll: -1, step: firstStep, news: make(chan struct{}, 1)}
+	a.amount.Store(amount)
+	if a.trouble.Timeout, a.trouble.Patience = l.side.config.Timeout, l.side.config.Patience; subject == "" {
+		a.subject = id
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.actions = append(l.actions, a)
+	return a
+}

@@ -1,0 +1,166 @@
+package endpoint
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/xquare/conformance/internal/harness/drive"
+	"github.com/xquare/conformance/internal/harness/history"
+	"github.com/xquare/conformance/internal/xquare/engine"
+)
+
+// Lane is what an endpoint scenario is written with. When its story is over, what is still owed is
+// retried, and the books of each of its subjects are read once the vendor has settled.
+type Lane struct {
+	*drive.Lane
+	side    *Side
+	probing bool // it sends only probes
+
+	mu       sync.Mutex
+	subjects []*Subject
+	owed     []*Delivery // attempted, and still to be retried
+	trouble  history.Trouble
+	unsure   *history.Gap // why the last restart does not count
+
+	// troubled gives the vendor recovery, not just settle, to put the books right.
+	troubled atomic.Bool
+	// quietAt is when a job that the trouble interrupted has had its time to run again.
+	quietAt drive.Moment
+	// settled is cleared by each attempt.
+	settled atomic.Bool
+}
+
+func (s *Side) lane(shared *drive.Lane) *Lane {
+	l := &Lane{Lane: shared, side: s}
+	shared.Driver = l
+	return l
+}
+
+// unlisted plays something that the side needs for itself, in a lane that is in no history.
+func (s *Side) unlisted(ctx context.Context, story func(*Lane)) error {
+	l := s.lane(s.run.NewLane(ctx, history.Endpoint, ""))
+	return l.Play(func() { story(l) })
+}
+
+// Troubled gives the vendor its recovery for the lane's effects, and puts the last look off by up to late.
+func (l *Lane) Troubled(late time.Duration) {
+	l.troubled.Store(true)
+	l.quietAt.Set(time.Now().Add(min(late, l.side.config.Recovery+l.side.config.Settle)))
+}
+
+func (l *Lane) inTrouble(t history.Trouble, during func()) {
+	set := func(t history.Trouble) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.trouble = t
+	}
+	set(t)
+	during()
+	set("")
+}
+
+// Has reports whether the vendor gave a hook.
+func (l *Lane) Has(hook string) bool { return l.side.config.Hooks.Has(hook) }
+
+// Takes reports whether the vendor is sent events of that type.
+func (l *Lane) Takes(t engine.EventType) bool { return slices.Contains(l.side.takes, t) }
+
+// NeedBooks ends a scenario that would be long and, with no observe hook, could show nothing.
+func (l *Lane) NeedBooks() {
+	if len(l.side.keeps) == 0 {
+		l.Stop(history.Gap{Reason: "Nothing reports the vendor's books.", Hook: "observe"})
+	}
+}
+
+// NeedMilliseconds ends a scenario that the profile's times are too coarse for.
+func (l *Lane) NeedMilliseconds() {
+	if step := l.Run.Profile.EventTimeStep(); step == 0 || step > time.Millisecond {
+		l.Stop(history.Gap{Reason: "The profile's events are not dated to the millisecond.", Hook: "profile"})
+	}
+}
+
+// NeedSignatures ends a scenario about signatures if the profile has none.
+func (l *Lane) NeedSignatures() {
+	if !l.Run.Profile.Signed() {
+		l.Stop(history.Gap{Reason: "The profile's deliveries are not signed.", Hook: "profile"})
+	}
+}
+
+// judged are the subjects whose books matter.
+func (l *Lane) judged() []*Subject {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(l.subjects), func(s *Subject) bool { return s.unjudged })
+}
+
+// Each plays a story for each of n fresh vouchers, all at once.
+func (l *Lane) Each(n int, spec Spec, story func(i int, v *Subject)) {
+	sources := make([]*rand.Rand, n)
+	for i := range sources {
+		sources[i] = l.fork()
+	}
+	l.Together(n, func(i int) { story(i, l.voucher(spec, sources[i])) })
+}
+
+// fork gives a subject choices of its own, which repeat with the seed however goroutines interleave.
+func (l *Lane) fork() *rand.Rand {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return rand.New(rand.NewPCG(l.Rand.Uint64(), l.Rand.Uint64()))
+}
+
+// OnePerType raises one event of each type that the vendor takes, each for a subject of its own
+// whose earlier events have taken effect. None is delivered yet.
+func (l *Lane) OnePerType(spec Spec) []*Delivery {
+	deliveries := make([]*Delivery, len(l.side.takes))
+	sources := make([]*rand.Rand, len(deliveries))
+	for i := range sources {
+		sources[i] = l.fork()
+	}
+	l.Together(len(deliveries), func(i int) {
+		v := l.readyFor(l.side.takes[i], spec, sources[i])
+		if l.side.takes[i] != engine.VoucherIssued {
+			l.Await(v)
+		}
+		deliveries[i] = v.Raise(l.side.takes[i])
+	})
+	return deliveries
+}
+
+// readyFor makes a subject, and delivers the events that come before one of that type.
+func (l *Lane) readyFor(t engine.EventType, spec Spec, source *rand.Rand) *Subject {
+	if t == engine.SponsorRedeemed {
+		return l.sponsor(spec, source)
+	}
+	v := l.voucher(spec, source)
+	if t != engine.VoucherIssued {
+		l.Deliver(v.Issued)
+	}
+	if t == engine.VoucherReactivated {
+		l.Deliver(v.Suspend())
+	}
+	return v
+}
+
+// EachType plays a story for each of OnePerType's events, all at once.
+func (l *Lane) EachType(story func(*Delivery)) { l.All(l.OnePerType(Spec{}), story) }
+
+// All plays a story for each delivery, all at once.
+func (l *Lane) All(deliveries []*Delivery, story func(*Delivery)) {
+	l.Together(len(deliveries), func(i int) { story(deliveries[i]) })
+}
+
+// Processed delivers one event of each type, and a later event of the same subject where there can
+// be one, and waits for their effects. A second effect of any would now show, in a total or a status.
+func (l *Lane) Processed(spec Spec) []*Delivery {
+	deliveries := l.OnePerType(spec)
+	l.All(deliveries, func(d *Delivery) {
+		l.Deliver(d, d.Subject.Follow())
+		l.Await(d.Subject)
+	})
+	return deliveries
+}

@@ -1,0 +1,96 @@
+package endpoint
+
+import (
+	"context"
+	"time"
+
+	"github.com/xquare/conformance/internal/harness/drive"
+	"github.com/xquare/conformance/internal/harness/history"
+	"github.com/xquare/conformance/internal/harness/target"
+)
+
+// NeedOutage ends a scenario that cannot be played without the outage hook or the relay.
+func (l *Lane) NeedOutage() {
+	if !l.Has("outage") && len(l.Run.Config.Stores) == 0 {
+		l.Stop(history.Gap{Reason: "Nothing can make the vendor's writes fail: list its stores, or give an outage hook.", Hook: "outage"})
+	}
+}
+
+// Outage plays during while the vendor's writes fail, and keeps them failing for a full settle after
+// it, so that a queue meets the trouble too. Retries are left owed.
+func (l *Lane) Outage(during func()) {
+	l.Meet(outageOn)
+	l.inTrouble(history.InOutage, func() {
+		during()
+		// What was only turned away as one of too many must not pass for a write that failed.
+		for _, d := range l.owedNow() {
+			if d.busy || d.limited.count > 0 {
+				// A pool that waits for the store to come back would take a whole timeout over each.
+				if l.attempt(d, manner{timed: true}); d.timeouts > 0 {
+					break
+				}
+			}
+		}
+	})
+	// A hook that breaks nothing lets every effect show.
+	l.Wait("settle", l.side.config.Settle+l.side.config.Settle/10)
+	if subjects := l.judged(); len(l.side.keeps) > 0 {
+		l.Together(len(subjects), func(i int) {
+			l.look(subjects[i])
+			subjects[i].record(func(o *history.Observation) { o.InOutage = true })
+		})
+	}
+	l.Meet(outageOff)
+	l.Troubled(lateLimit)
+}
+
+// Insist offers a delivery, and retries it twice at once if asked to, without waiting for the trouble to end.
+func (l *Lane) Insist(d *Delivery) {
+	l.Offer(d)
+	for tries := 0; tries < 2 && l.owes(d) && d.timeouts == 0; tries++ {
+		l.Sleep(20 * time.Millisecond)
+		l.attempt(d, manner{})
+	}
+}
+
+func (s *Side) beginOutage(ctx context.Context, lanes []*drive.Lane) error {
+	entries, err := s.setOutage(ctx, true)
+	drive.RecordIn(lanes, append(entries, history.Entry{Mark: &history.Mark{Kind: history.OutageOn, Text: "The outage is on: the vendor's writes fail."}})...)
+	return err
+}
+
+func (s *Side) endOutage(ctx context.Context, lanes []*drive.Lane) error {
+	entries, err := s.setOutage(ctx, false)
+	drive.RecordIn(lanes, append(entries, history.Entry{Mark: &history.Mark{Kind: history.OutageOff, Text: "The outage is off."}})...)
+	return err
+}
+
+// setOutage uses the hook if there is one, and else has the relay cut every store.
+func (s *Side) setOutage(ctx context.Context, on bool) (entries []history.Entry, err error) {
+	if on == s.outageOn {
+		return nil, nil
+	}
+	state := "on"
+	if s.run.Health.Set(drive.InOutage); !on {
+		// The outage may have taken down the service that the hook is part of, until its supervisor acts.
+		state = "off"
+		s.recover()
+		defer s.recover()
+	}
+	defer func() { s.outageOn = on || ctx.Err() != nil }()
+	if !s.config.Hooks.Has("outage") {
+		if s.run.Vendor.Stores.Outage(on); !on {
+			s.run.Vendor.KillServers(history.Endpoint)
+			_, err = s.run.ReviveAfterCut(ctx)
+		}
+		return nil, err
+	}
+	_, entry, err := s.run.AskReplicas(ctx, target.Call{Side: history.Endpoint, Name: "outage", Input: map[string]any{"state": state}})
+	return []history.Entry{entry}, err
+}
+
+// recover ends an outage, a restart or a cut. The vendor has its recovery to get over it.
+func (s *Side) recover() {
+	s.run.Health.Recover(s.config.Recovery)
+	s.prober.troubled.Store(true)
+}

@@ -1,0 +1,217 @@
+package endpoint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/xquare/conformance/internal/harness/drive"
+	"github.com/xquare/conformance/internal/harness/history"
+	"github.com/xquare/conformance/internal/harness/history/books"
+	"github.com/xquare/conformance/internal/xquare/engine"
+)
+
+// probe is a fresh voucher whose events are delivered with nothing in their way. It shows that the
+// observe hook follows the books, that a queue has been worked off, and that a signature is accepted.
+type probe struct {
+	*Subject
+	before history.Books // read after the ledger had changed, and before any delivery
+	field  string        // that has to move; empty for any
+}
+
+// prober knows what the vendor has been sent since a probe last showed.
+type prober struct {
+	// unseen counts the deliveries that change no total: copies, mostly. A queue can work through
+	// these for a long time with nothing to show.
+	unseen atomic.Int64
+	// touched holds the subjects of the others, whose books show how far the queue has got.
+	touched sync.Map
+	// troubled means that it has been broken since, and so is owed its recovery.
+	troubled atomic.Bool
+	// issuedLast is set for a vendor whose books move only if a voucher's first event is the telling one.
+	issuedLast atomic.Bool
+
+	lag atomic.Int64 // of the clean event
+
+	turn  sync.Mutex
+	began time.Time // the last catch-up
+}
+
+// probe raises an event of a fresh voucher, delivers it, and waits for a settle and its grace for the field to move.
+func (l *Lane) probe(raise func(*Subject) *Delivery, field string, issuedLast bool) probe {
+	p := probe{Subject: l.Voucher(Spec{Unjudged: true}), field: field}
+	raised := raise(p.Subject)
+	if len(l.side.keeps) == 0 {
+		l.Deliver(p.Issued, raised)
+		return p
+	}
+	p.before = l.look(p.Subject).Books
+	p.record(nil)
+	await := func() {
+		if !p.isRefused() && !p.moved() {
+			l.follow(p.Subject, l.side.brief, p.moved)
+		}
+	}
+	// voucher.issued writes the status too, so a vendor that takes it for the newer event would hide a sound hook.
+	if issuedLast {
+		l.Offer(raised)
+		await()
+	}
+	l.Deliver(p.Issued)
+	if !issuedLast {
+		l.Offer(raised)
+	}
+	l.Finish()
+	await()
+	return p
+}
+
+func (p probe) moved() bool {
+	now := p.lastLook()
+	return now.Error == "" && map[string]bool{
+		books.Redeemed: now.Redeemed != p.before.Redeemed,
+		books.Effects:  now.Effects != p.before.Effects,
+		books.Status:   now.Status != p.before.Status && now.Status == string(p.status),
+		"":             now.Books != p.before,
+	}[p.field]
+}
+
+// clean proves the observe hook. Nothing is judged on a hook that has not been seen to follow the vendor's books.
+func (l *Lane) clean() {
+	s := l.side
+	defer func() {
+		if gap := l.History().Gap(); gap != nil {
+			s.unfit = gap
+		}
+	}()
+	s.unfit = &history.Gap{Reason: "The endpoint did not accept a clean event, so nothing else was sent."}
+	proven := 0
+	for _, field := range s.keeps {
+		if movers := l.movers(field); len(movers) > 0 {
+			l.prove(field, movers)
+			proven++
+		}
+	}
+	switch {
+	case proven > 0:
+		// A hook that reports all vouchers together moves too.
+		v := l.Voucher(Spec{Unjudged: true})
+		seen := l.look(v)
+		if v.record(nil); seen.Error == "" && (seen.Redeemed != 0 || seen.Effects != 0) {
+			l.Must(seen.result.Broken(errors.New("must answer 0 for a voucher that the endpoint has heard nothing of; it seems to ignore its input")))
+		}
+	case len(s.keeps) > 0:
+		l.Must(fmt.Errorf("endpoint.keeps: none of endpoint.events changes %v, so nothing could be seen; keep effects, or subscribe to more", s.keeps))
+	case l.probe((*Subject).Change, "", false).isRefused():
+		l.Halt()
+	}
+	s.unfit = nil
+}
+
+// movers raise the events that should change a field of the books.
+func (l *Lane) movers(field string) (movers []func(*Subject) *Delivery) {
+	for _, m := range []struct {
+		field string
+		takes bool
+		raise func(*Subject) *Delivery
+	}{
+		{books.Effects, true, (*Subject).Change},
+		{books.Redeemed, l.Takes(engine.VoucherRedeemed), (*Subject).Redeem},
+		{books.Status, l.Takes(engine.VoucherSuspended), (*Subject).Suspend},
+		{books.Status, l.Takes(engine.VoucherVoided), (*Subject).Void},
+	} {
+		if m.field == field && m.takes {
+			movers = append(movers, m.raise)
+		}
+	}
+	return movers
+}
+
+// prove ends the run unless an event moves the field. Each is tried after voucher.issued and ahead of
+// it: a vendor that drops a voucher's second event is at fault, and its hook is not.
+func (l *Lane) prove(field string, movers []func(*Subject) *Delivery) {
+	order := &l.side.prober.issuedLast
+	var p probe
+	for _, raise := range movers {
+		for _, issuedLast := range []bool{order.Load(), !order.Load()} {
+			p = l.probe(raise, field, issuedLast)
+			if p.record(nil); p.moved() {
+				order.Store(issuedLast)
+				l.side.prober.lag.Store(max(l.side.prober.lag.Load(), int64(p.lastLook().began.Sub(p.raised[len(p.raised)-1].accepted))))
+				return
+			}
+		}
+	}
+	if slices.ContainsFunc(l.subjects, (*Subject).isRefused) {
+		l.Halt()
+	}
+	if l.Run.Config.Mock.Unreachable {
+		l.Stop(history.Gap{Reason: "A clean event had no effect. The endpoint may need the API, which it cannot reach.", Hook: "mock.reachable"})
+	}
+	l.Must(p.lastLook().result.Broken(fmt.Errorf(
+		"shows no change of %q within settle (%s) after clean events that were answered 2xx (the last voucher is %s, with %d redeemed). "+
+			"It must read the books that your endpoint writes. If they are slower, raise endpoint.settle; "+
+			"if you know only your own vouchers, add a prepare hook; if you do not keep %[1]q, leave it out of endpoint.keeps",
+		field, l.side.config.Settle, p.status, p.events[len(p.events)-1].Amount)))
+}
+
+// Allowances for the work that a queue does unseen: for each job, and in all.
+const (
+	unseenJob   = 100 * time.Millisecond
+	unseenLimit = 5 * time.Minute
+)
+
+// CatchUp sends a probe and waits for its effect. A queue has then worked off what came before, even
+// the jobs that leave no trace. If the probe is lost, a second and a third get their chance.
+func (l *Lane) CatchUp() { l.Must(l.side.catchUp(l.Context())) }
+
+func (s *Side) catchUp(ctx context.Context) error {
+	asked, pr, health := time.Now(), &s.prober, &s.run.Health
+	pr.turn.Lock()
+	defer pr.turn.Unlock()
+	if len(s.keeps) == 0 || pr.began.After(asked) || health.Is(drive.Stopped, drive.Silent) {
+		return nil
+	}
+	pr.began = time.Now()
+	allowance, cause := min(time.Duration(pr.unseen.Swap(0))*unseenJob, unseenLimit), "a queue"
+	if pr.troubled.Swap(false) {
+		allowance, cause = allowance+max(time.Until(health.Until(drive.Recovering)), 1), "recovery"
+	}
+	var ahead []*Subject
+	for subject := range pr.touched.Range {
+		pr.touched.Delete(subject)
+		ahead = append(ahead, subject.(*Subject))
+	}
+	if allowance == 0 && len(ahead) == 0 {
+		return nil
+	}
+	defer s.run.Waiting(history.Endpoint, cause, 0)()
+	// A queue also holds jobs of the vendor's own, such as those that a sweeper puts back during a backlog.
+	shown, allowance := false, max(allowance, s.config.Recovery)
+	err := s.unlisted(ctx, func(l *Lane) {
+		l.probing = true
+		var probes []probe
+		for !shown && (len(probes) < 3 || time.Since(pr.began) < allowance || time.Since(s.reader.moved.Get()) < allowance+s.config.Settle) {
+			if len(probes) < 3 {
+				probes = append(probes, l.probe((*Subject).Change, "", pr.issuedLast.Load()))
+			} else {
+				l.follow(probes[2].Subject, s.brief, probes[2].moved)
+			}
+			if last := probes[len(probes)-1]; last.isRefused() || last.moved() {
+				shown = last.moved()
+				return
+			}
+			ahead = slices.DeleteFunc(ahead, func(subject *Subject) bool { return !subject.behind() })
+			l.Together(len(ahead), func(i int) { l.look(ahead[i]) })
+			shown = slices.ContainsFunc(probes, func(p probe) bool { l.look(p.Subject); return p.moved() })
+		}
+	})
+	if !shown && ctx.Err() == nil && !health.Is(drive.Silent) {
+		health.Set(drive.Stopped)
+	}
+	return err
+}

@@ -1,0 +1,32 @@
+package drive
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/xquare/conformance/internal/harness/target/store"
+)
+
+func TestAWaitForAJobIsAimedAtOnlyInItsReply(t *testing.T) {
+	steps := []store.Step{{Statement: "EVALSHA", Shown: store.Nowhere}, {Statement: "BZPOPMIN", Shown: store.Nowhere}, {Statement: "BRPOP", Shown: store.InReply}}
+	NewWithT(t).Expect(Points("voucher.redeemed", steps)).To(HaveExactElements(
+		HaveField("At", store.Request), HaveField("At", store.Reply), HaveField("At", store.Reply), HaveField("At", store.Reply)))
+}
+
+func TestAStepThatAPeriodicJobAlsoMakesIsStillSwept(t *testing.T) {
+	unmarked := func(statement string, nth int) store.Step {
+		return store.Step{Statement: statement, Nth: nth, Shown: store.Nowhere}
+	}
+	push, poll := unmarked("LPUSH", 1), unmarked("SELECT", 1)
+	idle := Idle{Steps: []store.Step{push}, watched: 3 * time.Second}
+	for nth := range 30 {
+		idle.Steps = append(idle.Steps, unmarked("SELECT", nth+1))
+	}
+	sample := []store.Step{poll, push}
+	if got := Usual(idle.Likely(100*time.Millisecond), sample, sample, sample); !slices.Equal(got, []store.Step{push}) {
+		t.Errorf("the steps are %v; wanted the push, and not the poll", got)
+	}
+}

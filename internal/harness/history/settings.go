@@ -1,0 +1,41 @@
+package history
+
+// Settings are the parts of the config that bear on the verdicts. A side that was not configured
+// is nil. Commands, hook addresses and headers are left out, since people write secrets into them.
+type Settings struct {
+	// Reachable is false when the vendor could not call the API.
+	Reachable bool `json:"reachable"`
+	// Stores gives the protocol of each store that the relay stood in front of, by its variable.
+	Stores   map[string]string `json:"stores,omitempty"`
+	Endpoint *EndpointSettings `json:"endpoint,omitempty"`
+	Client   *ClientSettings   `json:"client,omitempty"`
+}
+
+// EndpointSettings describe how the webhook receiver was driven.
+type EndpointSettings struct {
+	URL     string   `json:"url"` // without credentials or query
+	Started bool     `json:"started"`
+	Events  []string `json:"events,omitempty"` // as the config names them; empty is all
+	// Takes are the built-in names of the events that it subscribes to. Reports of suite 1 lack them.
+	Takes        []string          `json:"takes,omitempty"`
+	Replicas     int               `json:"replicas,omitempty"`
+	Keeps        []string          `json:"keeps,omitempty"`
+	Sponsors     bool              `json:"sponsors"`
+	Settle       Millis            `json:"settle_ms"`
+	Recovery     Millis            `json:"recovery_ms"`
+	Concurrency  int               `json:"concurrency"`
+	FillerEvents int               `json:"filler_events"`
+	Hooks        map[string]string `json:"hooks"` // name to kind: command, server, url, sql or function
+}
+
+// ClientSettings describe how the API client was driven.
+type ClientSettings struct {
+	Started  bool              `json:"started"`
+	Sponsors bool              `json:"sponsors"`
+	Timeout  Millis            `json:"timeout_ms"`
+	Patience Millis            `json:"patience_ms"`
+	Hooks    map[string]string `json:"hooks"`
+}
+
+// EventTypes are the built-in names of XQUARE's events.
+var EventTypes = []string{"voucher.issued", "voucher.redeemed", "voucher.voided", "voucher.suspended", "voucher.reactivated", "sponsor.redeemed"}

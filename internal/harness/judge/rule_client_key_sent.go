@@ -1,0 +1,46 @@
+package judge
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+)
+
+var _ = define(Rule{
+	ID: "client.key-sent", Level: Must, Source: Published,
+	Obligation: "Every POST carries one Idempotency-Key, retries too.",
+	Cost:       "XQUARE refuses the request with 400. If an earlier attempt went through, the voucher is spent while you show a failure.",
+	Fixes: []string{
+		"Set Idempotency-Key where the request is built, so that every attempt has it.",
+		"Check that the retry path, a redirect or a token refresh does not rebuild the headers without it.",
+	},
+}, since(1, keySent), since(2, eachAction(oneKeyLine)))
+
+// keySent covers every POST of the lane, also one that only accompanies a redemption, such as a scan.
+func keySent(p *play) (s result) {
+	for _, a := range p.actions {
+		for _, c := range p.calls {
+			beside := c.Call.ActionID == "" && c.Subject == a.subject && c.Call.Method == http.MethodPost
+			if c.Call.ActionID != a.id && !beside {
+				continue
+			}
+			s.evidence = true
+			if c.Call.Key == "" {
+				got := fmt.Sprintf("It sent %s with no Idempotency-Key; every POST needs one.", a.nameOf(c))
+				s.findings = append(s.findings, a.finding(got, keyColumn, c))
+				break
+			}
+		}
+	}
+	return s
+}
+
+func oneKeyLine(a *action, s *result) {
+	if i := slices.IndexFunc(a.attempts, func(c placed) bool { return len(c.Call.OtherKeys) > 0 }); i >= 0 {
+		c := a.attempts[i]
+		f := a.finding(fmt.Sprintf("It sent %s with %d Idempotency-Key lines; a request has one.", a.nameOf(c), 1+len(c.Call.OtherKeys)), keyColumn, c)
+		f.Cost = "XQUARE refuses the request, or picks one of the keys. If it picks a new one, the action happens twice."
+		f.Fix = "Set the header once, before the retry loop. A layer that adds it on each attempt adds a second line."
+		s.findings = append(s.findings, f)
+	}
+}

@@ -1,0 +1,12 @@
+package judge
+
+var _ = define(Rule{
+	ID: "endpoint.sub-second", Level: Should, Source: Ours,
+	Obligation: "Events that are milliseconds apart are ordered rightly too.",
+	Cost:       "Two quick changes to a voucher can leave you with the earlier one.",
+	Fixes:      []string{"Store and compare created_at with its milliseconds."},
+}, since(1, subSecond))
+
+func subSecond(p *play) result {
+	return byBooks(p, "endpoint.sub-second", (*account).crowded, (*account).visible)
+}

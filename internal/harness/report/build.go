@@ -1,0 +1,99 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"github.com/xquare/conformance/internal/harness/config"
+	"github.com/xquare/conformance/internal/harness/history"
+	"github.com/xquare/conformance/internal/harness/judge"
+	"github.com/xquare/conformance/internal/harness/report/redact"
+)
+
+// Run is all that a report is made from.
+type Run struct {
+	Config      *config.Config
+	ToolVersion string
+	StartedAt   time.Time
+	Duration    time.Duration
+	Seed        int64 // below 2^53, so that any JSON tool keeps it whole
+	Profile     Profile
+	Assumptions []Assumption
+	HooksUsed   []string // as "endpoint.observe"
+	// Secrets are those that the config does not hold: a generated API key and webhook secret.
+	Secrets []string
+
+	Interrupted, Remote bool
+	Required            Level
+	// Command repeats the run, but for its seed and selection. It is empty for a vendor's own Ginkgo suite.
+	Command string
+
+	// Suite is every scenario of the suite, whether or not it ran.
+	Suite []judge.Scenario
+	// Scenarios are the results of those whose specs ran.
+	Scenarios []Scenario
+	Stray     history.History
+}
+
+// Build adds the levels and the rules' verdicts to the results of a run. A run that left out a scenario
+// of a configured side, and was not interrupted, counts as filtered.
+func Build(run Run) *Report {
+	red := Redactor(run.Config, run.Secrets...)
+	secrets, _ := secretsOf(run.Config)
+	named := redact.New(append(secrets, run.Secrets...)...) // for what the user wrote in order to have it shown
+	r := &Report{
+		Format:      Format,
+		Suite:       judge.Suite,
+		Vendor:      Product{named.String(run.Config.Vendor.Name), named.String(run.Config.Vendor.Version)},
+		Tool:        Product{"xqconform", run.ToolVersion},
+		StartedAt:   run.StartedAt.UTC().Truncate(time.Millisecond),
+		Duration:    history.Of(run.Duration),
+		Seed:        run.Seed,
+		Required:    run.Required,
+		Command:     red.String(run.Command),
+		Interrupted: run.Interrupted,
+		Remote:      run.Remote,
+		Profile:     run.Profile,
+		Settings:    settingsOf(run.Config, red.String),
+		HooksUsed:   slices.Compact(slices.Sorted(slices.Values(run.HooksUsed))),
+		Assumptions: run.Assumptions,
+		Scenarios:   run.Scenarios,
+		Stray:       red.History(run.Stray, func(history.History) bool { return true }),
+	}
+	for _, w := range run.Config.Waivers {
+		r.Waivers = append(r.Waivers, Waiver{Rule: w.Rule, Scenario: w.Scenario, Reason: red.String(w.Reason)})
+	}
+	r.conclude(run.Suite)
+	return r
+}
+
+// interruptMark ends each unfinished history of an interrupted run, so that verifying can tell when
+// the report's own flag was taken off.
+const interruptMark history.MarkKind = "interrupted"
+
+func cutShort(h history.History) history.History {
+	end := history.Entry{Mark: &history.Mark{Kind: interruptMark, Text: "The run was interrupted."}}
+	for _, e := range h {
+		end.At = max(end.At, e.At, e.Until)
+	}
+	return append(slices.Clip(h), end)
+}
+
+// Results judges all the histories that there are, by a suite's checks.
+func Results(version int, suite []judge.Scenario, histories map[string]history.History) (results []Scenario) {
+	j := judge.New(version, suite, histories)
+	for _, s := range suite {
+		if h, ran := histories[s.ID]; ran {
+			results = append(results, Result(s, h, j.Of(s, h)))
+		}
+	}
+	return results
+}
+
+// Result is a scenario as a report lists it.
+func Result(s judge.Scenario, h history.History, j judge.Judgement) Scenario {
+	return Scenario{
+		ID: s.ID, Title: s.Title, Level: s.Level(), Suite: s.Suite, Duration: history.Of(h.Duration()), Judgement: j, History: h,
+		OnlyExhaustive: slices.Contains(s.Labels, judge.Stores) || slices.Contains(s.Labels, judge.Clock),
+	}
+}

@@ -1,0 +1,136 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/xquare/conformance/internal/harness/history"
+	"github.com/xquare/conformance/internal/harness/history/books"
+)
+
+// Calls are those that a client can be judged on. Each but sponsor is the name of its hook.
+var Calls = []string{"redeem", "sponsor", "issue", "void", "suspend", "reactivate", "scan"}
+
+const (
+	voucherRedeemed = "voucher.redeemed"
+	sponsorRedeemed = "sponsor.redeemed"
+	// builtInProfile1 is the hash of the built-in profile in a report of suite 1.
+	builtInProfile1 = "sha256:04fbf45ab76f1e1ebda43fa27946a11c849f112c17947169a08330c04f28e493"
+)
+
+var voucherEvents = []string{"voucher.issued", voucherRedeemed, "voucher.suspended", "voucher.reactivated", "voucher.voided"}
+
+// Coverage is what a side's level holds for. That of a side which was not configured is empty.
+type Coverage struct {
+	Side                 history.Side
+	Events, Keeps, Calls []string
+	Replicas             int
+	// Stores gives the protocol of each store, by its variable, in which the relay saw a step of this side.
+	Stores map[string]string
+}
+
+// Coverage works out what a side's level holds for.
+func (r *Report) Coverage(side history.Side) Coverage {
+	c := Coverage{Side: side, Stores: map[string]string{}}
+	var sent []string
+	for _, s := range r.Scenarios {
+		if s.Side() != side {
+			continue
+		}
+		for _, e := range s.History {
+			if e.Event != nil && !e.Event.Unsubscribed && !slices.Contains(sent, e.Event.Type) {
+				sent = append(sent, e.Event.Type)
+			}
+			for _, step := range cmp.Or(e.Steps, &history.Steps{}).List {
+				if protocol, known := r.Settings.Stores[step.Store]; known {
+					c.Stores[step.Store] = protocol
+				}
+			}
+		}
+	}
+	if e := r.settings().Endpoint; e != nil && side == history.Endpoint {
+		c.Events, c.Keeps, c.Replicas = e.Takes, observed(e), max(e.Replicas, 1)
+		if len(c.Events) == 0 {
+			c.Events = sent
+		}
+		order := append(slices.Clone(voucherEvents), sponsorRedeemed)
+		c.Events = slices.SortedFunc(slices.Values(c.Events), func(a, b string) int { return slices.Index(order, a) - slices.Index(order, b) })
+	}
+	if client := r.Settings.Client; client != nil && side == history.Client {
+		c.Calls = slices.DeleteFunc(slices.Clone(Calls), func(call string) bool {
+			if call == "sponsor" {
+				return !client.Sponsors || client.Hooks["redeem"] == ""
+			}
+			return client.Hooks[call] == ""
+		})
+	}
+	return c
+}
+
+// observed is what the harness could read of the vendor's books.
+func observed(e *history.EndpointSettings) []string {
+	if e.Hooks["observe"] == "" {
+		return nil
+	}
+	return e.Keeps
+}
+
+// settings supplies the events that an endpoint takes, which suite 1 did not record. They stay
+// unknown for another profile than the built-in one, since it may name them otherwise or lack some.
+func (r *Report) settings() history.Settings {
+	s := r.Settings
+	if s.Endpoint == nil || r.Suite > 1 {
+		return s
+	}
+	e := *s.Endpoint
+	if s.Endpoint, e.Takes = &e, nil; r.Profile.Hash == builtInProfile1 {
+		e.Takes = slices.DeleteFunc(slices.Clone(voucherEvents), func(t string) bool { return len(e.Events) > 0 && !slices.Contains(e.Events, t) })
+		if e.Sponsors {
+			e.Takes = append(e.Takes, sponsorRedeemed)
+		}
+	}
+	return s
+}
+
+// Redemptions reports whether a redemption that was doubled or lost would have shown.
+func (c Coverage) Redemptions() bool {
+	keeps := books.Keeps(c.Keeps)
+	sent := slices.Contains(c.Events, voucherRedeemed) || slices.Contains(c.Events, sponsorRedeemed)
+	return slices.Contains(c.Calls, "redeem") || sent && (keeps.Has(books.Redeemed) || keeps.Has(books.Effects))
+}
+
+func (c Coverage) storeNames() (names []string) {
+	for _, name := range slices.Sorted(maps.Keys(c.Stores)) {
+		names = append(names, fmt.Sprintf("%s (%s)", name, c.Stores[name]))
+	}
+	return names
+}
+
+// Fact is one line of a Coverage, for a reader.
+type Fact struct{ Name, Value string }
+
+// Facts words the coverage of a side that was configured.
+func (c Coverage) Facts() []Fact {
+	list := func(items []string) string { return cmp.Or(strings.Join(items, ", "), "none") }
+	stores := Fact{"stores", cmp.Or(strings.Join(c.storeNames(), ", "), "none tried")}
+	if c.Side == history.Client {
+		return []Fact{{"calls", list(c.Calls)}, stores}
+	}
+	events := strings.Replace(list(c.Events), list(voucherEvents), "all voucher events", 1)
+	return []Fact{{"events", events}, {"keeps", list(c.Keeps)}, stores, {"replicas", fmt.Sprint(c.Replicas)}}
+}
+
+// String is the Facts on one line, and says so if no redemption was checked.
+func (c Coverage) String() string {
+	var parts []string
+	for _, f := range c.Facts() {
+		parts = append(parts, f.Name+": "+f.Value)
+	}
+	if !c.Redemptions() {
+		return strings.Join(parts, "; ") + ". No redemption was checked."
+	}
+	return strings.Join(parts, "; ") + "."
+}

@@ -1,0 +1,78 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/xquare/conformance/internal/harness/history"
+	"github.com/xquare/conformance/internal/harness/judge"
+)
+
+// Gap is one reason for which some scenarios showed nothing.
+type Gap struct {
+	Reason string
+	// Hook is the hook or setting that would settle an unverified one.
+	Hook string
+	// Usual means that most vendors have this gap, so that its scenarios need not be named.
+	Usual bool
+	IDs   []string
+}
+
+// Gaps groups the scenarios that are unverified, or those that do not apply, by their reason.
+// Those of must scenarios come first, and the usual ones last.
+func (r *Report) Gaps(verdict judge.Verdict) []Gap {
+	covered := r.Coverage(history.Client).Calls
+	var all []Gap
+	var usual, lacking []string
+	reason := "Only level exhaustive needs these scenarios, and the config has no stores."
+	for _, must := range []bool{true, false} {
+		for _, s := range r.Scenarios {
+			gap, found := s.gap(verdict)
+			i := slices.IndexFunc(all, func(g Gap) bool { return g.Reason == gap.Reason && g.Hook == gap.Hook })
+			switch {
+			case !found || must == (s.Level == judge.Should):
+			case verdict == judge.Unverified && s.OnlyExhaustive && !s.Played() && len(r.Settings.Stores) == 0:
+				if usual = append(usual, s.ID); gap.Hook == "clock" {
+					reason = "Only level exhaustive needs these scenarios. The config has no stores, and the client has no clock hook."
+				}
+			case verdict == judge.NotApplicable && s.Side() == history.Client && !slices.Contains(covered, s.call()):
+				usual, lacking = append(usual, s.ID), append(lacking, s.call())
+			case i < 0:
+				all = append(all, gap)
+			default:
+				all[i].IDs = append(all[i].IDs, s.ID)
+			}
+		}
+	}
+	if len(lacking) > 0 {
+		lacking = slices.DeleteFunc(slices.Clone(Calls), func(call string) bool { return !slices.Contains(lacking, call) })
+		reason = "The config has no " + english.WordSeries(lacking, "or") + " call."
+	}
+	if len(usual) > 0 {
+		all = append(all, Gap{Reason: reason, Usual: true, IDs: usual})
+	}
+	return all
+}
+
+// gap is why the scenario has that verdict. A warning does not hide that it is unverified, which may cost a level.
+func (s *Scenario) gap(verdict judge.Verdict) (gap Gap, found bool) {
+	i := slices.IndexFunc(s.Checks, func(c judge.Check) bool { return !c.Watched && c.Verdict == verdict })
+	if i < 0 {
+		return gap, false
+	}
+	gap = Gap{Reason: s.Checks[i].Reason, IDs: []string{s.ID}}
+	if verdict == judge.Unverified {
+		gap.Hook, found = s.Checks[i].Hook, s.mustVerdict() == verdict
+	}
+	return gap, found || s.Verdict == verdict
+}
+
+// call is the one that a client's scenario plays, as in client/issue-retry-503. The ids of redeem name none.
+func (s *Scenario) call() string {
+	if call, _, _ := strings.Cut(strings.TrimPrefix(s.ID, "client/"), "-"); slices.Contains(Calls, call) {
+		return call
+	}
+	return "redeem"
+}

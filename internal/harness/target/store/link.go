@@ -1,0 +1,190 @@
+package store
+
+import (
+	"net"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// A protocol reads one connection. Its two methods run side by side, one in each direction.
+type protocol interface {
+	// request takes what the vendor sends before it waits, and drafts a command for each answer that is due.
+	request(w *wire, t *turn)
+	// reply takes the answer to the oldest turn, or one message that nobody asked for.
+	reply(w *wire)
+}
+
+// link is one connection of the vendor's, with its counterpart to the store.
+type link struct {
+	*relay
+	vendor, store net.Conn
+	gone          chan struct{} // closed once the vendor's side has ended
+	markGone      func()
+
+	pending []*turn      // the turns that await their reply, oldest first
+	open    bool         // a transaction is open, or will be once the pending turns are done
+	tx      *transaction // the one that the next command joins, if it has begun
+}
+
+func newLink(r *relay, vendor, store net.Conn) *link {
+	l := &link{relay: r, vendor: vendor, store: store, gone: make(chan struct{})}
+	l.markGone = sync.OnceFunc(func() { close(l.gone) })
+	return l
+}
+
+func (l *link) run() {
+	var p protocol
+	switch l.address.protocol {
+	case PostgreSQL:
+		p = &postgresLink{link: l, prepared: map[string]*sqlText{}, portals: map[string]*sqlText{}}
+	case MySQL:
+		p = &mysqlLink{link: l}
+	case Redis:
+		p = &redisLink{link: l}
+	default:
+		p = &tcpLink{link: l}
+	}
+	var opaque atomic.Bool
+	var requests sync.WaitGroup
+	requests.Go(func() {
+		for w := (&wire{from: l.vendor, to: l.store, opaque: &opaque}); w.next(); w.end() {
+			t := &turn{}
+			w.before = func() { l.send(t, w) }
+			p.request(w, t)
+		}
+		l.markGone()
+		if store, ok := l.store.(interface{ CloseWrite() error }); !ok || store.CloseWrite() != nil {
+			l.cut()
+		}
+	})
+	for w := (&wire{from: l.store, to: l.vendor, opaque: &opaque}); w.next(); w.end() {
+		p.reply(w)
+	}
+	l.cut()
+	requests.Wait()
+}
+
+func (l *link) cut() {
+	l.store.Close()
+	l.vendor.Close()
+	l.markGone()
+}
+
+// send runs before a turn's first byte goes to the store.
+func (l *link) send(t *turn, w *wire) {
+	if len(t.draft) == 0 {
+		return
+	}
+	for _, c := range t.draft {
+		t.commands = append(t.commands, new(*c))
+	}
+	if l.keys != nil {
+		l.keys.notice(l.set.ctx, t.commands)
+	}
+	l.set.mu.Lock()
+	l.pending = append(l.pending, t)
+	traps := l.begin(t)
+	t.sent.Store(len(traps) == 0)
+	l.set.mu.Unlock()
+	l.hold(traps, w.alive)
+	t.sent.Store(true)
+	if !slices.ContainsFunc(traps, func(trap *Trap) bool { return closed(trap.released) && trap.fails }) {
+		return
+	}
+	if w.sent = w.taken; t.failing == nil {
+		l.cut()
+	} else {
+		_, _ = l.store.Write(t.failing) // the next read fails if this does
+	}
+}
+
+// answers says that what w is taking is the reply to these turns.
+func (l *link) answers(w *wire, turns ...*turn) {
+	w.before = func() {
+		var traps []*Trap
+		l.set.mu.Lock()
+		l.used = true
+		for _, t := range turns {
+			traps = append(traps, l.answer(t)...)
+		}
+		l.set.mu.Unlock()
+		l.hold(traps, func() bool { return true }) // the other direction notices the vendor's end
+	}
+}
+
+// hold returns once every trap is released. If the vendor's side ends first, it cuts the link.
+func (l *link) hold(traps []*Trap, alive func() bool) {
+	for len(traps) > 0 {
+		select {
+		case <-traps[0].released:
+			traps = traps[1:]
+		case <-l.gone:
+		case <-time.After(5 * linger):
+		}
+		if closed(l.gone) || !alive() {
+			l.cut()
+			return
+		}
+	}
+}
+
+// awaited gives the turns that the store has and has not yet answered, oldest first, at most n.
+func (l *link) awaited(n int) []*turn {
+	l.set.mu.Lock()
+	defer l.set.mu.Unlock()
+	turns := slices.Clone(l.pending[:min(n, len(l.pending))])
+	return slices.DeleteFunc(turns, func(t *turn) bool { return !t.sent.Load() })
+}
+
+// oldest gives the turn that the store answers next, or nil.
+func (l *link) oldest() *turn {
+	if turns := l.awaited(1); len(turns) > 0 {
+		return turns[0]
+	}
+	return nil
+}
+
+// done says that the oldest turn's reply is complete. Where the store says whether a transaction is
+// open, that overrules what the statements suggested, unless later ones are already on their way.
+func (l *link) done(open *bool) {
+	l.set.mu.Lock()
+	defer l.set.mu.Unlock()
+	c := l.pending[0].commands[0]
+	l.pending = l.pending[1:]
+	if open != nil && len(l.pending) == 0 {
+		l.open, l.tx = *open, nil
+		if l.open && !c.ends {
+			l.tx = c.tx
+		}
+	}
+}
+
+// search adds to found the Watches whose marks data holds, while there is still time to hold what w is taking.
+func (l *link) search(w *wire, found *[]*Watch, data []byte) {
+	if !w.streaming {
+		*found = l.set.marks.find(*found, data)
+	}
+}
+
+// upload searches the data of a COPY or LOAD DATA. Its statement has already gone on, so a mark in
+// it counts as one in the reply.
+func (l *link) upload(data []byte) {
+	found := l.set.marks.find(nil, data)
+	l.set.mu.Lock()
+	defer l.set.mu.Unlock()
+	if len(l.pending) > 0 {
+		t := l.pending[len(l.pending)-1]
+		t.uploaded = union(t.uploaded, found)
+	}
+}
+
+func closed(c chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,192 @@
+// Package store puts a relay in front of a vendor's test stores, which shows the round trips of an
+// event and holds or cuts any one of them. It also gives SQL hooks their direct access.
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+const connectTimeout = 10 * time.Second
+
+// Spec is one store of the config.
+type Spec struct {
+	Name   string // the variable, such as DATABASE_URL
+	URL    string // where the store really is
+	Listen string // the relay's host and port; "" is a free loopback port
+}
+
+// Set is the relays in front of a vendor's stores. It is safe for concurrent use.
+type Set struct {
+	relays  []*relay
+	marks   marks
+	ctx     context.Context // ends with Close
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+
+	mu     sync.Mutex // also guards the state of every relay, link, Watch and Trap
+	outage bool
+	links  map[*link]bool
+	rests  []*Watch
+}
+
+// relay stands in front of one store.
+type relay struct {
+	set            *Set
+	name           string
+	address        address
+	listener       net.Listener
+	reader, writer *sql.DB   // for PostgreSQL and MySQL
+	keys           *keyspace // for Redis
+	used           bool
+}
+
+// Open reaches each store, logs in where it knows the protocol, and starts to listen.
+func Open(ctx context.Context, specs []Spec) (*Set, error) {
+	s := &Set{links: map[*link]bool{}}
+	s.ctx, s.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	for _, spec := range specs {
+		if err := s.add(ctx, spec); err != nil {
+			s.Close()
+			return nil, fmt.Errorf("store %s: %w", spec.Name, cmp.Or(ctx.Err(), err))
+		}
+	}
+	return s, nil
+}
+
+func (s *Set) add(ctx context.Context, spec Spec) error {
+	address, err := parse(spec.URL)
+	if err != nil {
+		return err
+	}
+	r := &relay{set: s, name: spec.Name, address: address}
+	if err := r.logIn(ctx); err != nil {
+		return err
+	}
+	s.relays = append(s.relays, r)
+	return r.listen(spec.Listen)
+}
+
+func (r *relay) listen(on string) error {
+	host, port, err := net.SplitHostPort(cmp.Or(on, ":0"))
+	if err != nil {
+		return errors.New("listen must be a host and a port, such as 127.0.0.1:15432")
+	}
+	if r.listener, err = net.Listen("tcp", net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port)); err != nil {
+		return err
+	}
+	r.set.running.Go(func() {
+		for r.set.ctx.Err() == nil {
+			vendor, err := r.listener.Accept()
+			if err == nil {
+				r.set.running.Go(func() { r.serve(vendor) })
+			} else if !errors.Is(err, net.ErrClosed) {
+				time.Sleep(10 * time.Millisecond) // out of file descriptors, most likely
+			}
+		}
+	})
+	return nil
+}
+
+func (r *relay) serve(vendor net.Conn) {
+	defer vendor.Close()
+	s := r.set
+	if !s.whileUp(func() {}) {
+		return
+	}
+	store, err := r.address.dial(s.ctx)
+	if err != nil {
+		return
+	}
+	l := newLink(r, vendor, store)
+	if s.whileUp(func() { s.links[l] = true }) {
+		l.run()
+	}
+	l.cut()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.links, l)
+}
+
+// whileUp calls do under the lock, unless new connections are being turned away.
+func (s *Set) whileUp(do func()) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	up := !s.outage && s.ctx.Err() == nil
+	if up {
+		do()
+	}
+	return up
+}
+
+// Env gives each store's variables: NAME, with only host and port changed, NAME_HOST and NAME_PORT.
+func (s *Set) Env() []string {
+	var env []string
+	for _, r := range s.relays {
+		at := r.listener.Addr().(*net.TCPAddr)
+		host, port := at.IP.String(), strconv.Itoa(at.Port)
+		if at.IP.IsUnspecified() {
+			host = "127.0.0.1"
+		}
+		url := r.address.before + net.JoinHostPort(host, port) + r.address.after
+		env = append(env, r.name+"="+url, r.name+"_HOST="+host, r.name+"_PORT="+port)
+	}
+	return env
+}
+
+// Outage, when on, cuts every connection and turns new ones away until it is off.
+func (s *Set) Outage(on bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.outage = on
+	if on {
+		for l := range s.links {
+			l.cut()
+		}
+	}
+}
+
+// Unused names the stores through whose relay no round trip has passed.
+func (s *Set) Unused() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var names []string
+	for _, r := range s.relays {
+		if !r.used {
+			names = append(names, r.name)
+		}
+	}
+	return names
+}
+
+// Close ends every stall and closes every connection.
+func (s *Set) Close() {
+	s.cancel()
+	s.Outage(true)
+	for _, r := range s.relays {
+		if r.listener != nil {
+			r.listener.Close()
+		}
+		r.logOut()
+	}
+	s.running.Wait()
+}
+
+func (s *Set) relay(name string) (*relay, error) {
+	var names []string
+	for _, r := range s.relays {
+		if r.name == name {
+			return r, nil
+		}
+		names = append(names, r.name)
+	}
+	return nil, fmt.Errorf("there is no store %s; stores has %s", name, cmp.Or(strings.Join(names, ", "), "none"))
+}

@@ -1,0 +1,124 @@
+package store
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Step is one round trip that does work. Logins, turns that only prepare, pings, session settings
+// and a bare BEGIN are not steps. A pipeline that is sent as one turn is one step.
+type Step struct {
+	Store     string // Spec.Name
+	Statement string // its text without any value, comment or key name; the same for the same code path
+	Follows   string // the Statement before it in its transaction, or ""
+	Nth       int    // 1 for the Watch's first step that is otherwise the same
+	Shown     Shown
+}
+
+// Blocks reports a Redis command that waits for work. Its request is sent before there is any.
+func (s Step) Blocks() bool {
+	return slices.Contains(redisBlocking, s.Statement) && !strings.HasPrefix(s.Statement, "WAIT")
+}
+
+// Shown is where a step showed whose it is.
+type Shown string
+
+const (
+	// InRequest is known before the request goes on: it holds a mark, or its transaction has shown one.
+	InRequest Shown = "request"
+	// InReply is known only from the reply, as with a poller. Such a step can be trapped only at Reply.
+	InReply Shown = "reply"
+	// Nowhere is a step without any mark, which only a WatchRest lists.
+	Nowhere Shown = "nowhere"
+)
+
+// Watch follows the steps of one event or action.
+type Watch struct {
+	set     *Set
+	marks   []string
+	steps   []Step
+	counts  map[Step]int // by all but Nth
+	begun   int
+	last    time.Time
+	inStore Step // the latest step, until its reply comes
+	traps   []*Trap
+	touches map[touch]bool // the Redis commands of its steps, and whether each held a mark
+	closed  bool
+}
+
+// Watch follows the round trips whose request or reply holds one of the marks, plainly or in base64
+// or hex, and the rest of their transactions. A mark of fewer than four bytes is never found.
+func (s *Set) Watch(marks ...string) *Watch {
+	w := &Watch{set: s, marks: slices.Clone(marks), counts: map[Step]int{}, touches: map[touch]bool{}}
+	s.marks.add(w)
+	return w
+}
+
+// WatchRest is a Watch that also follows the steps that hold no mark of any Watch. It lists each of
+// those once its reply has shown that, or a trap has held its request.
+func (s *Set) WatchRest(marks ...string) *Watch {
+	w := s.Watch(marks...)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.rests = append(s.rests, w)
+	return w
+}
+
+// Steps gives the steps so far, in order.
+func (w *Watch) Steps() []Step {
+	w.set.mu.Lock()
+	defer w.set.mu.Unlock()
+	return slices.Clone(w.steps)
+}
+
+// Activity gives how many steps have begun, and when one last began or got its reply.
+func (w *Watch) Activity() (steps int, last time.Time) {
+	w.set.mu.Lock()
+	defer w.set.mu.Unlock()
+	return w.begun, w.last
+}
+
+// Waiting reports whether the store has yet to answer the latest step, as when it waits for a lock.
+func (w *Watch) Waiting() bool {
+	w.set.mu.Lock()
+	defer w.set.mu.Unlock()
+	return w.inStore != Step{}
+}
+
+// Close releases whatever the Watch holds, and adds no more steps. Steps and Keys still answer.
+func (w *Watch) Close() {
+	w.set.marks.remove(w)
+	w.set.mu.Lock()
+	defer w.set.mu.Unlock()
+	w.closed = true
+	w.set.rests = slices.DeleteFunc(w.set.rests, func(other *Watch) bool { return other == w })
+	for _, t := range w.traps {
+		t.release()
+	}
+}
+
+func (s Step) kind() Step {
+	s.Nth = 0
+	return s
+}
+
+func (w *Watch) numbered(step Step) Step {
+	step.Nth = w.counts[step.kind()] + 1
+	return step
+}
+
+func (w *Watch) record(step Step) Step {
+	step = w.numbered(step)
+	w.counts[step.kind()]++
+	w.steps, w.begun, w.last, w.inStore = append(w.steps, step), w.begun+1, time.Now(), step
+	return step
+}
+
+// retract takes back a step that the store refused, so that the driver's second try takes its place.
+func (w *Watch) retract(step Step) {
+	if w.counts[step.kind()] == step.Nth {
+		w.counts[step.kind()]--
+		w.steps = slices.DeleteFunc(w.steps, func(other Step) bool { return other == step })
+	}
+}

@@ -1,3 +1,0 @@
-// Package proof holds no code, only tests of the whole mock from the outside: linearizability,
-// properties, fuzzing and a soak. docs/proof.md has their commands.
-package proof

@@ -1,0 +1,3 @@
+client:
+  hooks:
+    redeem: {run: node redeem.mjs}

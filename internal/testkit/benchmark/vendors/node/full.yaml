@@ -1,0 +1,7 @@
+endpoint:
+  url: http://127.0.0.1:${XQ_PORT}/webhooks
+  start: node endpoint.mjs
+  hooks:
+    observe: {url: "http://127.0.0.1:${XQ_PORT}/observe"}
+    outage: {url: "http://127.0.0.1:${XQ_PORT}/outage"}
+    clock: {url: "http://127.0.0.1:${XQ_PORT}/clock"}

@@ -1,0 +1,154 @@
+package zoo
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/xquare/conformance/internal/harness/config"
+	"github.com/xquare/conformance/internal/harness/judge"
+)
+
+var example = Member{Name: Example, Earns: Full}
+
+func TestDemoEarnsFullOnBothSides(t *testing.T) {
+	t.Parallel()
+	demo(t).hold(t, example, []string{"endpoint", "client"}, true)
+}
+
+func TestAFaultOfEachFamilyFailsUnderItsRule(t *testing.T) {
+	t.Parallel()
+	families := map[string]string{
+		"no-dedupe": "duplicate", "last-arrival-wins": "order", "gone-when-voided": "gone", "in-progress-is-fatal": "in-progress",
+	}
+	var members []Member
+	for name := range families {
+		m, found := Find(name)
+		NewWithT(t).Expect(found).To(BeTrue(), name)
+		members = append(members, m)
+	}
+	sideBySide(t, len(members), members, nameOf, func(t *testing.T, m Member) {
+		r := demo(t, "--fault", m.Name, "--scenario", families[m.Name])
+		r.hold(t, m, m.Sides(), false)
+		NewWithT(t).Expect(r.output).To(ContainSubstring(m.Story))
+	})
+}
+
+func TestACatchThatNeedsALuckySeedDoesNotCount(t *testing.T) {
+	t.Parallel()
+	g := NewWithT(t)
+	m, _ := Find("no-dedupe")
+	caughtBy := func(scenario string) trial {
+		return trial{
+			exit: 1, Rules: []result{{ID: m.Breaks, Verdict: "fail"}},
+			Scenarios: []result{{ID: scenario, Checks: []ruling{{m.Breaks, "fail"}}}},
+		}
+	}
+	g.Expect(caughtBy("endpoint/duplicate-sequential").objections(m, nil, false)).To(BeEmpty())
+	for _, scenario := range []string{"endpoint/generated-lives", "client/generative", "client/sponsor-generative"} {
+		g.Expect(caughtBy(scenario).objections(m, nil, false)).To(ConsistOf(ContainSubstring("another seed")), scenario)
+	}
+}
+
+// To move the vendor's midnight is the same as to start the run at another hour.
+func TestATimeWithoutItsDateIsCaughtWheneverMidnightFalls(t *testing.T) {
+	t.Parallel()
+	g := NewWithT(t)
+	r := demo(t, "--fault", "compares-time-of-day", "--scenario", "order-hours-apart")
+	g.Expect(r.Scenarios).To(HaveLen(1), r.output)
+	lives := map[string][]raised{}
+	for _, entry := range r.Scenarios[0].History {
+		if entry.Event != nil {
+			g.Expect(time.Since(entry.Event.CreatedAt)).To(BeNumerically("<", 49*time.Hour), "XQUARE would have given up on it")
+			lives[entry.Subject] = append(lives[entry.Subject], *entry.Event)
+		}
+	}
+	for shift := time.Duration(0); shift < 24*time.Hour; shift += 5 * time.Minute {
+		timeOfDay := func(e raised) string { return e.CreatedAt.Add(shift).Format(time.TimeOnly) }
+		var wrongAt []string
+		for _, life := range lives {
+			kept := slices.MaxFunc(life, func(a, b raised) int { return strings.Compare(timeOfDay(a), timeOfDay(b)) })
+			if last := life[len(life)-1]; kept.Status != last.Status {
+				wrongAt = append(wrongAt, last.Status)
+			}
+		}
+		g.Expect(wrongAt).To(ContainElements("active", "voided"), "with the clock %s ahead", shift)
+	}
+}
+
+func TestAnUnknownNameListsTheNames(t *testing.T) {
+	t.Parallel()
+	g := NewWithT(t)
+	r := demo(t, "--fault", "no-dedup")
+	g.Expect(r.exit).To(Equal(2))
+	g.Expect(strings.Fields(r.output)).To(ContainElements(Names()))
+	g.Expect(r.output).To(ContainSubstring(`"no-dedup"`))
+}
+
+func TestEveryRuleHasAMemberThatBreaksIt(t *testing.T) {
+	broken := map[string]bool{}
+	for _, m := range Members() {
+		broken[m.Breaks] = true
+	}
+	for _, rule := range judge.Rules() {
+		if !broken[rule.ID] {
+			t.Errorf("no member breaks %s, so nothing shows that it can fail", rule.ID)
+		}
+	}
+}
+
+func TestMembersDeclareThemselves(t *testing.T) {
+	g := NewWithT(t)
+	names := []string{Example}
+	for _, m := range Members() {
+		g.Expect(names).NotTo(ContainElement(m.Name))
+		names = append(names, m.Name)
+		g.Expect(m.Name).To(MatchRegexp(`^[a-z0-9-]+$`))
+		g.Expect(m.Story).To(HaveSuffix("."), m.Name)
+		g.Expect(m.Breaks+m.Earns+m.Spoils != "" || m.Stops).To(BeTrue(), "%s has no verdict", m.Name)
+		if m.Breaks != "" {
+			rule, _ := judge.FindRule(m.Breaks)
+			g.Expect(m.Sides()).To(ContainElement(string(rule.Side())), m.Name)
+			g.Expect(m.Earns).To(Equal(map[judge.Level]string{judge.Should: Full}[rule.Level]), "%s: only a should leaves full standing", m.Name)
+		}
+	}
+}
+
+func TestEveryConfigLoads(t *testing.T) {
+	for _, name := range append(Names(), Example) {
+		path := must(Install(t.TempDir(), name, "verb"))
+		_, err := config.Load(path, config.Options{})
+		NewWithT(t).Expect(err).NotTo(HaveOccurred(), "%s", must(os.ReadFile(path)))
+	}
+}
+
+func TestVendorsShareNoCodeWithTheJudge(t *testing.T) {
+	const module = "github.com/xquare/conformance/"
+	for path := range strings.FieldsSeq(string(must(exec.Command("go", "list", "-deps", ".").Output()))) {
+		if name, ours := strings.CutPrefix(path, module); ours {
+			NewWithT(t).Expect(name).To(MatchRegexp(`^(examples|internal/testkit/zoo)(/|$)`))
+		}
+	}
+}
+
+func BenchmarkEndpointSuite(b *testing.B) { benchmarkSuite(b, "endpoint") }
+func BenchmarkClientSuite(b *testing.B)   { benchmarkSuite(b, "client") }
+
+// benchmarkSuite times a whole run against the Go example, from the program's start to its report.
+func benchmarkSuite(b *testing.B, side string) {
+	program()
+	var took, cpu float64
+	for b.Loop() {
+		r := run(b, Example, "--side", side)
+		r.hold(b, example, nil, false)
+		took, cpu = took+r.took.Seconds(), cpu+r.cpu.Seconds()
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(took/float64(b.N), "s/run")
+	b.ReportMetric(cpu/float64(b.N), "cpu-s/run")
+}

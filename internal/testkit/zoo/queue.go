@@ -1,0 +1,69 @@
+package zoo
+
+import (
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/xquare/conformance/internal/testkit/zoo/store"
+)
+
+const inbox store.Table[job] = "inbox"
+
+type job struct {
+	Key      string
+	Event    event
+	Due      time.Time
+	Failures int
+}
+
+// queue is a correct durable job queue with one worker. The receiver stores a delivery and answers 202.
+type queue struct {
+	delay    time.Duration // before a job is first tried
+	pace     time.Duration // between jobs
+	maxTries int           // 0 is no limit
+	// work defaults to the receiver's once. The job is removed after it succeeded.
+	work func(id string, j job) error
+}
+
+const queueBackoff = 100 * time.Millisecond
+
+func (r *receiver) enqueue(q queue) {
+	if q.work == nil {
+		q.work = func(_ string, j job) error { return r.once(j.Key, j.Event) }
+	}
+	var worker sync.Mutex
+	run := func(id string, j job) {
+		for {
+			time.Sleep(time.Until(j.Due))
+			worker.Lock()
+			err := q.work(id, j)
+			if j.Failures++; err == nil || j.Failures == q.maxTries {
+				r.db.Do(func(tx *store.Tx) { inbox.Delete(tx, id) })
+				err = nil
+			}
+			time.Sleep(q.pace)
+			worker.Unlock()
+			if err == nil {
+				return
+			}
+			j.Due = time.Now().Add(queueBackoff)
+		}
+	}
+	r.db.Do(func(tx *store.Tx) {
+		for _, id := range inbox.Keys(tx) {
+			go run(id, inbox.Get(tx, id))
+		}
+	})
+	r.handle = func(d *delivery) int {
+		j := job{Key: r.key(d), Event: d.event, Due: time.Now().Add(q.delay)}
+		id := fmt.Sprint(j.Due.UnixNano(), newID())
+		inbox.Write(r.db, id, j)
+		go run(id, j)
+		return http.StatusAccepted
+	}
+}
+
+// queued suits a member whose effects trail its answers.
+var queued = settings{settle: time.Second, recovery: 3 * time.Second}

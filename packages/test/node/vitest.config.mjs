@@ -1,0 +1,1 @@
+export default { test: { globalSetup: '@xquare/conformance/setup', dir: 'vitest' } };
