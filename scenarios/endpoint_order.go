@@ -123,10 +123,14 @@ var _ = addEndpoint(endpointStory{
 	rules: []string{"order"},
 	needs: []judge.Need{twoTypes},
 	story: func(l *endpoint.Lane) {
-		// Each pair of vouchers lives a step later than the one before, so their last steps cover a whole day.
-		const step, pairs = 4 * time.Hour, 6
-		l.Each(2*pairs, endpoint.Spec{Age: 44 * time.Hour, Step: step}, func(i int, v *endpoint.Subject) {
-			v.At(v.Clock().Add(time.Minute + time.Duration(i/2)*step))
+		// Each pair of vouchers is issued later than the one before, so that their last steps overlap and cover a whole day.
+		const later, step, pairs = 4 * time.Hour, 5 * time.Hour, 6
+		vouchers := make([]*endpoint.Subject, 2*pairs)
+		for i := range vouchers {
+			vouchers[i] = l.Voucher(endpoint.Spec{Age: 44*time.Hour - time.Duration(i/2)*later, Step: step})
+		}
+		l.Together(len(vouchers), func(i int) {
+			v := vouchers[i]
 			deliveries := []*endpoint.Delivery{v.Issued, v.Redeem(), v.Toggle(), v.Toggle()}
 			if i%2 == 1 {
 				deliveries = append(deliveries, v.Void())

@@ -68,16 +68,21 @@ func TestATimeWithoutItsDateIsCaughtWheneverMidnightFalls(t *testing.T) {
 			lives[entry.Subject] = append(lives[entry.Subject], *entry.Event)
 		}
 	}
-	for shift := time.Duration(0); shift < 24*time.Hour; shift += 5 * time.Minute {
+	endsWrong := func(life []raised, shift time.Duration) bool {
 		timeOfDay := func(e raised) string { return e.CreatedAt.Add(shift).Format(time.TimeOnly) }
+		kept := slices.MaxFunc(life, func(a, b raised) int { return strings.Compare(timeOfDay(a), timeOfDay(b)) })
+		return kept.Status != life[len(life)-1].Status
+	}
+	// One voucher must show the fault at both ends of a span, or midnight could fall between two vouchers.
+	const span = 5 * time.Minute
+	for shift := time.Duration(0); shift < 24*time.Hour; shift += span {
 		var wrongAt []string
 		for _, life := range lives {
-			kept := slices.MaxFunc(life, func(a, b raised) int { return strings.Compare(timeOfDay(a), timeOfDay(b)) })
-			if last := life[len(life)-1]; kept.Status != last.Status {
-				wrongAt = append(wrongAt, last.Status)
+			if endsWrong(life, shift) && endsWrong(life, shift+span) {
+				wrongAt = append(wrongAt, life[len(life)-1].Status)
 			}
 		}
-		g.Expect(wrongAt).To(ContainElements("active", "voided"), "with the clock %s ahead", shift)
+		g.Expect(wrongAt).To(ContainElements("active", "voided"), "with the clock %s to %s ahead", shift, shift+span)
 	}
 }
 
