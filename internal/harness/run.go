@@ -63,8 +63,7 @@ func Run(ctx context.Context, opts Options, out *console.Console) (passed bool, 
 	s.facts.Remote, s.facts.Command = opts.Trust.Remote, opts.Command
 	s.facts.Interrupted = s.facts.Interrupted || ctx.Err() != nil && len(s.results) < len(selected)
 	r := s.Report(opts.Require)
-	passed = passed && !r.Interrupted && len(r.StaleWaivers()) == 0 &&
-		!slices.ContainsFunc(r.Sides(), func(side history.Side) bool { return !r.Certification.Of(side).Meets(opts.Require) })
+	passed = passed && len(r.Shortfalls()) == 0
 	if key != nil {
 		if err := r.Sign(key); err != nil {
 			return false, err

@@ -109,13 +109,17 @@ func (s *Session) runSpecs(selected []judge.Scenario) (passed bool) {
 	defer func(stdout io.Writer) { formatter.ColorableStdOut = stdout }(formatter.ColorableStdOut)
 	formatter.ColorableStdOut = io.Discard
 	for _, scenario := range s.facts.Suite {
+		if !s.Played(scenario.ID) {
+			continue
+		}
+		result := s.resultOf(scenario)
 		chosen := slices.ContainsFunc(selected, func(other judge.Scenario) bool { return other.ID == scenario.ID })
-		if !s.Played(scenario.ID) || !chosen && len(s.resultOf(scenario).Findings) == 0 {
+		if !chosen && len(result.Findings) == 0 {
 			continue
 		}
 		// A spec that skips costs Ginkgo a stack trace, and there would be thousands.
 		rules := scenario.Rules[:1:1]
-		for _, check := range s.resultOf(scenario).Checks[1:] {
+		for _, check := range result.Checks[1:] {
 			if check.Verdict == judge.Pass || check.Verdict == judge.Fail {
 				rules = append(rules, check.Rule)
 			}

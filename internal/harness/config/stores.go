@@ -44,6 +44,11 @@ func (c *Config) readStores(stores *yamlfile.Node) error {
 	return nil
 }
 
+// Speaks reports whether the store of that name speaks the protocol.
+func (c *Config) Speaks(name string, protocol store.Protocol) bool {
+	return slices.ContainsFunc(c.Stores, func(s store.Spec) bool { return s.Name == name && store.Speaks(s.URL) == protocol })
+}
+
 func (h placedHook) checkSQL(stores []store.Spec) error {
 	var names []string
 	for _, s := range stores {

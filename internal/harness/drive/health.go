@@ -21,9 +21,10 @@ const (
 
 // Health holds the vendor's State.
 type Health struct {
-	mu                sync.Mutex
-	state             State
-	recovered, reopen time.Time
+	mu        sync.Mutex
+	state     State
+	recovered time.Time
+	reopen    Moment
 }
 
 // Set replaces the state.
@@ -41,20 +42,14 @@ func (h *Health) Recover(recovery time.Duration) {
 }
 
 // Slow holds up all deliveries until then.
-func (h *Health) Slow(until time.Time) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if until.After(h.reopen) {
-		h.reopen = until
-	}
-}
+func (h *Health) Slow(until time.Time) { h.reopen.Set(until) }
 
 // Until gives the time at which Recovering or Slowed ends, or ended.
 func (h *Health) Until(state State) time.Time {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if state == Slowed {
-		return h.reopen
+		return h.reopen.Get()
 	}
 	return h.recovered
 }
@@ -64,7 +59,7 @@ func (h *Health) Is(states ...State) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, state := range states {
-		if state == h.state || state == Recovering && time.Now().Before(h.recovered) || state == Slowed && time.Now().Before(h.reopen) {
+		if state == h.state || state == Recovering && time.Now().Before(h.recovered) || state == Slowed && time.Now().Before(h.reopen.Get()) {
 			return true
 		}
 	}

@@ -230,6 +230,11 @@ func (l *Lane) Complete(index int, change func(*history.Entry)) {
 	change(&l.entries[index])
 }
 
+// EndEntry records that what an entry began is over now.
+func (l *Lane) EndEntry(index int) {
+	l.Complete(index, func(e *history.Entry) { e.Until = l.Run.Now() })
+}
+
 // Mark records something that the harness did.
 func (l *Lane) Mark(kind history.MarkKind, format string, args ...any) {
 	l.Record(history.Entry{Mark: &history.Mark{Kind: kind, Text: fmt.Sprintf(format, args...)}})

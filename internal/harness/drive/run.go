@@ -151,11 +151,3 @@ func (r *Run) send(ctx context.Context, p engine.Parcel) engine.Receipt {
 	send, _ := r.senders.Load(p.Endpoint.ID)
 	return send.(engine.Sender).Send(ctx, p)
 }
-
-// Checkup is one thing that doctor tried.
-type Checkup struct {
-	Side   history.Side
-	Name   string // "endpoint.url", "client.hooks.redeem"
-	Detail string // what was seen, if it worked
-	Err    error
-}

@@ -138,6 +138,15 @@ func (l *Lane) prepare(side history.Side, code string, spec VoucherSpec) string 
 	return theirs
 }
 
+// Perform changes one of the lane's subjects as XQUARE's panel would. The zero time is the Space's clock.
+func (l *Lane) Perform(action engine.Action, in engine.Input, at time.Time) engine.Result {
+	result, err := l.Run.Space.Perform(action, in, at)
+	if err != nil {
+		l.Stop(history.Gap{Reason: fmt.Sprintf("The ledger refused %s of %s (%v): something else changed it.", action, cmp.Or(in.SponsorID, in.VoucherCode), err)})
+	}
+	return result
+}
+
 // Sponsor creates a fresh sponsor in this lane and returns its id.
 func (l *Lane) Sponsor(allowance int64, age time.Duration) string {
 	sponsor, err := l.Run.Space.CreateSponsor("", allowance, time.Now().Add(-age))

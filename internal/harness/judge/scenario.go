@@ -81,7 +81,10 @@ func (s Scenario) Core() bool {
 }
 
 // Full reports whether level full does. Level exhaustive needs every must scenario.
-func (s Scenario) Full() bool { return s.Level() == Must && !s.labelled(Stores, Clock) }
+func (s Scenario) Full() bool { return s.Level() == Must && !s.OnlyExhaustive() }
+
+// OnlyExhaustive reports whether it asks more of a config than level full does.
+func (s Scenario) OnlyExhaustive() bool { return s.labelled(Stores, Clock) }
 
 func (s Scenario) labelled(labels ...string) bool {
 	return slices.ContainsFunc(s.Labels, func(label string) bool { return slices.Contains(labels, label) })

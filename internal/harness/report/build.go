@@ -94,6 +94,6 @@ func Results(version int, suite []judge.Scenario, histories map[string]history.H
 func Result(s judge.Scenario, h history.History, j judge.Judgement) Scenario {
 	return Scenario{
 		ID: s.ID, Title: s.Title, Level: s.Level(), Suite: s.Suite, Duration: history.Of(h.Duration()), Judgement: j, History: h,
-		OnlyExhaustive: slices.Contains(s.Labels, judge.Stores) || slices.Contains(s.Labels, judge.Clock),
+		OnlyExhaustive: s.OnlyExhaustive(),
 	}
 }

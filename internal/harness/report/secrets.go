@@ -23,15 +23,11 @@ func Redactor(c *config.Config, more ...string) *redact.Redactor {
 func secretsOf(c *config.Config) (secrets, perhaps []string) {
 	secrets = append(slices.Clone(c.Secrets), c.Mock.APIKey, c.Mock.WebhookSecret)
 	addresses := []string{c.Mock.PublicURL}
-	var sides []config.Hooks
 	if c.Endpoint != nil {
-		addresses, sides = append(addresses, c.Endpoint.URL), append(sides, c.Endpoint.Hooks)
+		addresses = append(addresses, c.Endpoint.URL)
 	}
-	if c.Client != nil {
-		sides = append(sides, c.Client.Hooks)
-	}
-	for _, hooks := range sides {
-		for _, hook := range hooks {
+	for _, side := range c.Sides() {
+		for _, hook := range c.Hooks(side) {
 			addresses = append(addresses, hook.URL)
 			for _, value := range hook.Headers {
 				// The token of "Bearer TOKEN" may be echoed alone.

@@ -107,7 +107,7 @@ func (v *Vendor) AtReplica(url string, replica int) string {
 // Use is how a hook has been used so far.
 type Use struct {
 	Calls, Running int
-	Took, Quickest time.Duration
+	Quickest       time.Duration
 }
 
 // Uses lists the hooks that were called, by names such as "endpoint.observe".
@@ -118,7 +118,11 @@ func (v *Vendor) Uses() map[string]Use {
 }
 
 // UseOf is how one hook has been used.
-func (v *Vendor) UseOf(side history.Side, name string) Use { return v.Uses()[string(side)+"."+name] }
+func (v *Vendor) UseOf(side history.Side, name string) Use {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.uses[string(side)+"."+name]
+}
 
 func (v *Vendor) timed(call Call) (end func()) {
 	name, began := string(call.Side)+"."+call.Name, time.Now()
@@ -133,7 +137,7 @@ func (v *Vendor) timed(call Call) (end func()) {
 	return func() {
 		took := time.Since(began)
 		change(func(u *Use) {
-			*u = Use{u.Calls + 1, u.Running - 1, u.Took + took, min(cmp.Or(u.Quickest, took), took)}
+			*u = Use{u.Calls + 1, u.Running - 1, min(cmp.Or(u.Quickest, took), took)}
 		})
 	}
 }

@@ -12,6 +12,3 @@ var Samples = []engine.Input{
 	{VoucherCode: "COFFEE-5", Amount: 500, Label: "Café au lait"},
 	{VoucherCode: "PLENTY", Amount: 1_000_000_000_000, Label: "For load tests"},
 }
-
-// Forward makes the URLs the default Space's pinned endpoints; see engine.Space.Pin.
-func (s *Server) Forward(urls []string, secret string) error { return s.Default.Pin(urls, secret) }

@@ -126,7 +126,7 @@ func (s *Server) open(o Options) (err error) {
 		s.Default, err = s.Engine.CreateSpace(engine.SpaceOptions{ID: engine.DefaultSpace, APIKey: engine.DefaultAPIKey, Speed: o.Speed})
 	}
 	if err == nil {
-		err = s.Forward(o.ForwardTo, o.Secret)
+		err = s.Default.Pin(o.ForwardTo, o.Secret)
 	}
 	if err != nil {
 		return err

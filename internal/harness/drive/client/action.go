@@ -8,6 +8,7 @@ import (
 	"github.com/xquare/conformance/internal/harness/drive"
 	"github.com/xquare/conformance/internal/harness/history"
 	"github.com/xquare/conformance/internal/harness/target"
+	"github.com/xquare/conformance/internal/xquare/engine"
 )
 
 const (
@@ -268,7 +269,7 @@ func (a *Action) restore() {
 		between.Run()
 	}
 	if v, _ := l.Run.Space.Voucher(a.subject); v.Status != a.op.From {
-		l.perform(undo.Action, a.subject)
+		l.Perform(undo.Action, engine.Input{VoucherCode: a.subject}, time.Time{})
 	}
 }
 

@@ -52,7 +52,7 @@ func (s *Side) advance(ctx context.Context, waiting []*drive.Lane) error {
 	mark := &history.Mark{Kind: history.Advanced, Seconds: seconds, Text: fmt.Sprintf("The advance hook ran the jobs due within %s.", time.Duration(seconds)*time.Second)}
 	for _, l := range s.openLanes() {
 		index := l.Record(history.Entry{Mark: mark})
-		defer l.Complete(index, func(e *history.Entry) { e.Until = s.run.Now() })
+		defer l.EndEntry(index)
 	}
 	s.advanced.Store(seconds)
 	defer s.progressed(0)

@@ -178,16 +178,9 @@ func (l *Lane) subject(spec drive.VoucherSpec) string {
 	}
 	code := l.Voucher(history.Client, spec)
 	if l.Operation.From == engine.Suspended {
-		l.perform(engine.SuspendVoucher, code)
+		l.Perform(engine.SuspendVoucher, engine.Input{VoucherCode: code}, time.Time{})
 	}
 	return code
-}
-
-// perform changes a voucher as XQUARE's panel would.
-func (l *Lane) perform(action engine.Action, code string) {
-	if _, err := l.Run.Space.Perform(action, engine.Input{VoucherCode: code}, time.Time{}); err != nil {
-		l.Stop(history.Gap{Reason: fmt.Sprintf("The ledger refused %s of %s (%v): something else changed it.", action, code, err)})
-	}
 }
 
 // add gives the action an id like a receipt number: alike within a run, and never seen before it.

@@ -63,7 +63,6 @@ func (l *Lane) strike(point drive.Point, kind history.TrialKind) (made bool) {
 		return false // A repeat that an action can do without, such as one more poll, was in the samples by chance.
 	}
 	index := l.RecordTrial(a.subject, point, kind, made)
-	over := func() { l.Complete(index, func(e *history.Entry) { e.Until = l.Run.Now() }) }
 	switch {
 	case !made:
 		return false
@@ -78,7 +77,7 @@ func (l *Lane) strike(point drive.Point, kind history.TrialKind) (made bool) {
 		trap.Release()
 		a.follow(nil)
 		l.Join(second)
-		over()
+		l.EndEntry(index)
 		return true
 	case kind == history.Kill:
 		l.kill()
@@ -91,7 +90,7 @@ func (l *Lane) strike(point drive.Point, kind history.TrialKind) (made bool) {
 	// An advance may hang on the cut, and a service that died of it has a supervisor.
 	l.InterruptBegin()
 	l.Must(l.side.revive(l.Context()))
-	over()
+	l.EndEntry(index)
 	a.Repeat()
 	return true
 }

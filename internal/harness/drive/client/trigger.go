@@ -142,7 +142,7 @@ func (a *Action) twin() <-chan struct{} {
 			l.side.enlist(a)
 		}
 		if _, _ = l.Run.Vendor.Call(l.Context(), call); index >= 0 {
-			l.Complete(index, func(e *history.Entry) { e.Until = l.Run.Now() })
+			l.EndEntry(index)
 		}
 	})
 }

@@ -61,9 +61,7 @@ var fieldExpiry = regexp.MustCompile(`\bH(?:P?EXPIRE|SETEX|GETEX)`)
 // It reports whether that settles how long ids are kept: only if the events go to no other store.
 func (l *Lane) ExpireKeys() (settled bool) {
 	stores := l.Run.Vendor.Stores
-	onRedis := func(name string) bool {
-		return slices.ContainsFunc(l.Run.Config.Stores, func(s store.Spec) bool { return s.Name == name && store.Speaks(s.URL) == store.Redis })
-	}
+	onRedis := func(name string) bool { return l.Run.Config.Speaks(name, store.Redis) }
 	if !slices.ContainsFunc(l.Run.Config.Stores, func(s store.Spec) bool { return onRedis(s.Name) }) {
 		return false
 	}

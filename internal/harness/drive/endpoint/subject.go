@@ -214,11 +214,7 @@ func (s *Subject) perform(action engine.Action, in engine.Input) *Delivery {
 	} else if ahead > 0 {
 		l.Sleep(ahead)
 	}
-	result, err := l.Run.Space.Perform(action, in, at)
-	if err != nil {
-		l.Stop(history.Gap{Reason: fmt.Sprintf("The ledger refused %s of %s (%v): something else changed it.", action, s.ID, err)})
-	}
-	return s.note(*result.Event, false)
+	return s.note(*l.Perform(action, in, at).Event, false)
 }
 
 // note records an event of the ledger.

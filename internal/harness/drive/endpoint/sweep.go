@@ -168,10 +168,7 @@ func mayHoldLease(steps []store.Step, p drive.Point) bool {
 
 // mayTimeOut picks the statements that a busy PostgreSQL makes wait for a lock.
 func (s *Side) mayTimeOut(p drive.Point) bool {
-	inPostgres := slices.ContainsFunc(s.run.Config.Stores, func(spec store.Spec) bool {
-		return spec.Name == p.Step.Store && store.Speaks(spec.URL) == store.PostgreSQL
-	})
-	return inPostgres && beforeWrite(p)
+	return s.run.Config.Speaks(p.Step.Store, store.PostgreSQL) && beforeWrite(p)
 }
 
 // beforeWrite is true before a statement that writes or locks rows. One that is sent together with

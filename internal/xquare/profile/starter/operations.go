@@ -77,8 +77,8 @@ type candidate struct {
 }
 
 // guessOperations lists each action's candidates, the likeliest first. Only a sure one is to be bound.
-func guessOperations(doc *apispec.Document) map[engine.Action][]candidate {
-	found, noun := map[engine.Action][]candidate{}, voucherNoun(doc)
+func guessOperations(doc *apispec.Document, noun string) map[engine.Action][]candidate {
+	found := map[engine.Action][]candidate{}
 	for _, r := range doc.Routes {
 		for action, c := range candidates(r, noun, len(doc.Routes) <= smallAPI) {
 			found[action] = append(found[action], c.withInputs(action))

@@ -57,7 +57,8 @@ func Draft(doc *apispec.Document, operations map[string]string) (string, error) 
 		Times:   "milliseconds",
 	}
 	d.addAuth(doc.AuthHeaders())
-	found := guessOperations(doc)
+	noun := voucherNoun(doc)
+	found := guessOperations(doc, noun)
 	var actions []string
 	for _, name := range profile.Actions {
 		actions = append(actions, string(name))
@@ -75,7 +76,6 @@ func Draft(doc *apispec.Document, operations map[string]string) (string, error) 
 	for _, name := range profile.Actions {
 		d.addAction(name, found[name])
 	}
-	noun := voucherNoun(doc)
 	for _, r := range doc.Routes {
 		bound := slices.ContainsFunc(d.Actions, func(a action) bool { return a.Sure && a.Operation == r.ID })
 		if !bound && (len(doc.Routes) <= smallAPI || noun != "" && names(routeName(r), noun)) {

@@ -65,7 +65,7 @@ func cutBodies(p *tab) {
 func heldDelivery(p *tab) {
 	kept := p.keepData()
 	url, _ := p.receiver(http.StatusServiceUnavailable, "")
-	p.Expect(p.server.Forward([]string{url}, server.DefaultSecret)).To(Succeed())
+	p.Expect(p.server.Default.Pin([]string{url}, server.DefaultSecret)).To(Succeed())
 	p.issue("V")
 	p.restart(kept)
 	p.open("")

@@ -23,7 +23,7 @@ var pictures = flag.String("pictures", "", "folder for a screenshot of each page
 func (p *tab) morning() (waiting string) {
 	ctx, s := p.t.Context(), p.space
 	url, answer := p.receiver(http.StatusOK, "")
-	if p.server.Default.Stock(server.Samples) != nil || p.server.Forward([]string{url}, server.DefaultSecret) != nil {
+	if p.server.Default.Stock(server.Samples) != nil || p.server.Default.Pin([]string{url}, server.DefaultSecret) != nil {
 		p.t.Fatal("the mock could not be furnished")
 	}
 	trigger := func(status int32, t control.Trigger) string {
