@@ -28,7 +28,10 @@ func (r *Run) insist(ctx context.Context, call target.Call) (target.Result, erro
 		if err == nil || !excused || time.Since(began) > limit || !Sleep(ctx, 250*time.Millisecond) {
 			return result, err
 		}
-		if _, err := r.ReviveAfterCut(ctx); err != nil {
+		if call.Name == "restart" {
+			continue
+		}
+		if err := r.ReviveAfterCut(ctx); err != nil {
 			return result, err
 		}
 	}
@@ -96,13 +99,4 @@ func (r *Run) Restart(ctx context.Context, side history.Side, service *target.Se
 		entries = append(entries, history.Entry{At: at, Until: r.Now(), Mark: &history.Mark{Kind: history.Restarted, Text: restart.Text}})
 	}
 	return entries, restart.Gap, err
-}
-
-// ReviveAfterCut starts the endpoint again if it has died since the relay cut it off from its stores.
-// Dying of a lost connection is no fault where a supervisor stands by.
-func (r *Run) ReviveAfterCut(ctx context.Context) (revived bool, err error) {
-	if len(r.Config.Stores) == 0 || r.Health.Is(InOutage, Killed) || !r.Health.Is(Recovering) {
-		return false, nil
-	}
-	return r.Vendor.Endpoint.Revive(ctx)
 }

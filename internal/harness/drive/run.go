@@ -43,6 +43,7 @@ type Run struct {
 	traffic
 	issuing
 	pace
+	supervisor
 
 	mu    sync.Mutex
 	plays map[string][]*Lane // by scenario

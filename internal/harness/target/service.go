@@ -36,6 +36,8 @@ type Service struct {
 	err  error
 	// StartUp is how long it took to open its port the first time.
 	StartUp time.Duration
+	// Exits gets a value when a replica has exited, unless one is waiting there. It is nil for a client of its own.
+	Exits chan struct{}
 	// turn admits one restart at a time.
 	turn   sync.Mutex
 	deaths atomic.Int64
@@ -50,7 +52,7 @@ type replica struct {
 // FindServices sets Endpoint and Client, once the config describes its sides.
 func (v *Vendor) FindServices() {
 	if e := v.Config.Endpoint; e != nil {
-		v.Endpoint = &Service{vendor: v, side: history.Endpoint, command: e.Start, replicas: []*replica{{address: Address(e.URL)}}}
+		v.Endpoint = &Service{vendor: v, side: history.Endpoint, command: e.Start, Exits: make(chan struct{}, 1), replicas: []*replica{{address: Address(e.URL)}}}
 		for i, port := range v.Config.ReplicaPorts {
 			r := &replica{address: Address(v.AtReplica(e.URL, i+1)), env: []string{fmt.Sprint("XQ_PORT=", port)}}
 			v.Endpoint.replicas = append(v.Endpoint.replicas, r)
@@ -117,6 +119,7 @@ func (s *Service) launch(ctx context.Context, replicas []*replica) error {
 				return fmt.Errorf("%s.start %w", s.side, err)
 			}
 			r.process.Store(p)
+			go s.announceExit(p)
 			limit := StartLimit
 			if s.portOptional {
 				limit = cmp.Or(min(s.StartUp, upLimit), upLimit)
@@ -131,6 +134,14 @@ func (s *Service) launch(ctx context.Context, replicas []*replica) error {
 		})
 	}
 	return all.Wait()
+}
+
+func (s *Service) announceExit(p *process.Process) {
+	<-p.Done()
+	select {
+	case s.Exits <- struct{}{}:
+	default:
+	}
 }
 
 func (r *replica) exited() bool {

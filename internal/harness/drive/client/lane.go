@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/xquare/conformance/internal/harness/drive"
@@ -30,6 +31,8 @@ type Lane struct {
 	// gentle is set after a play that showed nothing: lasting faults then end as early as they can.
 	gentle bool
 	hooks  sync.WaitGroup // calls under way
+	// cutOff is set from the cut of a connection to a store until the next kill. The client may die of it at any time.
+	cutOff atomic.Bool
 
 	mu      sync.Mutex // also guards the lane's actions
 	actions []*Action

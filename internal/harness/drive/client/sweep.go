@@ -53,6 +53,9 @@ func (l *Lane) Sweep() {
 }
 
 func (l *Lane) strike(point drive.Point, kind history.TrialKind) (made bool) {
+	if l.cutOff.Load() {
+		l.Must(l.side.revive(l.Context()))
+	}
 	a := l.Action()
 	watch, trap := l.Run.Arm(point, a.id, a.subject)
 	defer watch.Close()
@@ -84,6 +87,7 @@ func (l *Lane) strike(point drive.Point, kind history.TrialKind) (made bool) {
 	}
 	a.update(func(*progress) { a.killed = true })
 	l.side.cutAt.Set(time.Now())
+	l.cutOff.Store(kind == history.Cut)
 	trap.Cut()
 	a.follow(func(p progress) bool { return !p.calling })
 	l.Sleep(drive.Tick)
@@ -91,6 +95,10 @@ func (l *Lane) strike(point drive.Point, kind history.TrialKind) (made bool) {
 	l.InterruptBegin()
 	l.Must(l.side.revive(l.Context()))
 	l.EndEntry(index)
-	a.Repeat()
+	if a.Repeat().progress().outcome == "" {
+		// It took longer to die.
+		l.Must(l.side.revive(l.Context()))
+		a.Repeat()
+	}
 	return true
 }

@@ -174,6 +174,8 @@ func (a *Action) hear(ctx context.Context, p *progress, err error, t *history.Tr
 		t.Hung = true
 	case a.killed || ctx.Err() != nil:
 		t.Error = "stopped by the harness"
+	case a.lane.cutOff.Load() && broken.Kind == target.CannotStart:
+		t.Error = "no answer since the cut: " + broken.Brief()
 	case broken.Kind == target.Flood:
 		t.Error, p.gap = broken.Brief(), &history.Gap{Reason: "The client's hook printed without end, and was stopped."}
 	case a.odd == "" && (command || broken.Kind == target.BadAnswer && p.result.OK()):

@@ -74,8 +74,7 @@ func (l *Lane) send(d *Delivery, how manner) history.Attempt {
 	record.Status, record.RetryAfter = got.status, history.Clip(got.header.Get("Retry-After"), 100)
 	if got.err != nil {
 		record.Error = l.side.explain(got.err)
-		_, err := l.Run.ReviveAfterCut(l.Context())
-		l.Must(err)
+		l.Must(l.Run.ReviveAfterCut(l.Context()))
 	}
 	record.Last = how.last && record.Retryable() && got.status != http.StatusTooManyRequests
 	if record.Last && l.Run.Config.Mock.Unreachable && d.accepted.IsZero() && got.status != 0 {

@@ -60,8 +60,7 @@ func (l *Lane) look(subject *Subject) look {
 			return seen
 		case !seen.result.OK() && seen.began.Before(health.Until(drive.Recovering)) && s.run.Vendor.Endpoint.LastWords() == "", busy, !hopeless && tries < 3:
 			l.Sleep(min(50*time.Millisecond<<min(tries, 5), s.config.Recovery))
-			_, err := l.Run.ReviveAfterCut(ctx)
-			l.Must(err)
+			l.Must(l.Run.ReviveAfterCut(ctx))
 		case !s.run.Vendor.Endpoint.Up(ctx), failure.Kind == target.Timeout && (health.Is(drive.Stopped) || s.pace.silence.Load() > 0):
 			return seen
 		default:

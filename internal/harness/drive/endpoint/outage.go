@@ -74,19 +74,22 @@ func (s *Side) setOutage(ctx context.Context, on bool) (entries []history.Entry,
 	if s.run.Health.Set(drive.InOutage); !on {
 		// The outage may have taken down the service that the hook is part of, until its supervisor acts.
 		state = "off"
+		s.run.AfterOutage.Store(true)
 		s.recover()
 		defer s.recover()
 	}
 	defer func() { s.outageOn = on || ctx.Err() != nil }()
-	if !s.config.Hooks.Has("outage") {
-		if s.run.Vendor.Stores.Outage(on); !on {
-			s.run.Vendor.KillServers(history.Endpoint)
-			_, err = s.run.ReviveAfterCut(ctx)
-		}
-		return nil, err
+	if s.config.Hooks.Has("outage") {
+		entries = make([]history.Entry, 1)
+		_, entries[0], err = s.run.AskReplicas(ctx, target.Call{Side: history.Endpoint, Name: "outage", Input: map[string]any{"state": state}})
+	} else if s.run.Vendor.Stores.Outage(on); !on {
+		s.run.Vendor.KillServers(history.Endpoint)
 	}
-	_, entry, err := s.run.AskReplicas(ctx, target.Call{Side: history.Endpoint, Name: "outage", Input: map[string]any{"state": state}})
-	return []history.Entry{entry}, err
+	if on || err != nil {
+		return entries, err
+	}
+	s.recover() // the hook may have taken long
+	return entries, s.run.ReviveAfterCut(ctx)
 }
 
 // recover ends an outage, a restart or a cut. The vendor has its recovery to get over it.

@@ -163,6 +163,7 @@ func (s *Side) Play(ctx context.Context, scripts ...Script) error {
 	if err := s.run.Vendor.Endpoint.Start(ctx); err != nil || ctx.Err() != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
+	defer s.run.Supervise(ctx)()
 	s.run.Sharing.RLock()
 	s.leaveAPI = sync.OnceFunc(s.run.Sharing.RUnlock)
 	defer s.leaveAPI()
@@ -205,6 +206,7 @@ func (l *Lane) play(script Script) {
 
 // calm begins a phase with a vendor that has got over the last one.
 func (s *Side) calm(ctx context.Context, _ []*drive.Lane) error {
+	defer s.run.AfterOutage.Store(false)
 	if _, err := s.setOutage(ctx, false); err != nil || s.unfit != nil {
 		return err
 	}

@@ -288,10 +288,10 @@ func (l *Lane) strike(t trial, alone bool) (done bool) {
 
 // awaitDeath is for a service that has died of a cut before. It may again, and the next trial must not find it dead.
 func (l *Lane) awaitDeath(before int) {
-	for end := time.Now().Add(10 * l.pause()); l.Run.Vendor.Endpoint.Deaths() == before && time.Now().Before(end); l.Sleep(drive.Tick) {
-		_, err := l.Run.ReviveAfterCut(l.Context())
-		l.Must(err)
+	for end := time.Now().Add(10 * l.pause()); l.Run.Vendor.Endpoint.Deaths() == before && time.Now().Before(end); {
+		l.Sleep(drive.Tick)
 	}
+	l.Must(l.Run.ReviveAfterCut(l.Context()))
 }
 
 // pause is a time in which a handler that can go on does.

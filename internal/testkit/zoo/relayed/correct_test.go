@@ -5,6 +5,7 @@ package relayed
 import (
 	"errors"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -34,14 +35,10 @@ var correct = []member{{
 	name: "inbox", handle: toInbox, workers: 1, work: fromInbox,
 }, {
 	// It leaves a lost connection to its supervisor, as a Node service does that has no listener for it.
-	name: "inbox-that-exits", handle: toInbox, workers: 1,
-	work: func() error {
-		err := fromInbox()
-		if err != nil && !errors.Is(err, pgx.ErrNoRows) {
-			os.Exit(1)
-		}
-		return err
-	},
+	name: "inbox-that-exits", handle: toInbox, workers: 1, work: exitAfter(0),
+}, {
+	// It flushes its logs first, and goes on accepting events meanwhile. So no delivery shows that it has died.
+	name: "inbox-that-exits-slowly", handle: toInbox, workers: 1, work: exitAfter(600 * time.Millisecond),
 }, {
 	name: "queue", stores: both, handle: toQueue, workers: 1, work: fromQueue(once),
 }, {
@@ -94,13 +91,8 @@ var correct = []member{{
 	// Its ids last four days, which the relay shows with no retention hook.
 	name: "one-script", stores: onlyRedis, handle: inScript(plain, 96*time.Hour),
 }, {
-	name: "stores-key-first",
-	key: func(action string) (key string, err error) {
-		const statement = `INSERT INTO actions VALUES ($1, gen_random_uuid()) ON CONFLICT (id) DO UPDATE SET id = $1 RETURNING key`
-		err = db.QueryRow(always, statement, action).Scan(&key)
-		return key, err
-	},
-}, {
+	name: "stores-key-first", key: storeKeyFirst,
+}, exitingClient("client-exits-in-the-repeat", 2), exitingClient("client-exits-in-the-next-action", 3), {
 	// It is correct, but nothing shows that, and no outage reaches it.
 	name: "bypasses-relay", handle: once, bypasses: true, earns: "core",
 }}
@@ -118,4 +110,44 @@ func fromInbox() error {
 		}
 		return err
 	})
+}
+
+func exitAfter(delay time.Duration) func() error {
+	return func() error {
+		err := fromInbox()
+		if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+			time.Sleep(delay)
+			os.Exit(1)
+		}
+		return err
+	}
+}
+
+func storeKeyFirst(action string) (key string, err error) {
+	const statement = `INSERT INTO actions VALUES ($1, gen_random_uuid()) ON CONFLICT (id) DO UPDATE SET id = $1 RETURNING key`
+	err = db.QueryRow(always, statement, action).Scan(&key)
+	return key, err
+}
+
+// exitingClient reports a lost connection as a failed action, and lives on for that many moments. Each
+// action has two: its start, and its success at the API.
+func exitingClient(name string, moments int64) member {
+	var left atomic.Int64
+	pass := func() {
+		if left.Add(-1) == 0 {
+			os.Exit(1)
+		}
+	}
+	return member{
+		name: name,
+		key: func(action string) (string, error) {
+			pass()
+			key, err := storeKeyFirst(action)
+			if err != nil {
+				left.Store(moments)
+			}
+			return key, err
+		},
+		sent: func(string, string) error { pass(); return nil },
+	}
 }
