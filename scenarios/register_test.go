@@ -44,8 +44,8 @@ func runSuite(v Vendor, set func(*types.SuiteConfig)) (passed bool, verdicts map
 	Register(v)
 	ginkgo.ReportAfterEach(func(spec ginkgo.SpecReport) {
 		verdict := judge.Pass
-		if failures += spec.Failure.Message; spec.Failed() || len(spec.ReportEntries) > 0 {
-			verdict = judge.Fail
+		if spec.Failed() || len(spec.ReportEntries) > 0 {
+			verdict, failures = judge.Fail, failures+spec.Failure.Message
 		} else if spec.State == types.SpecStateSkipped {
 			word, _, _ := strings.Cut(spec.Failure.Message, ":")
 			verdict = judge.Verdict(word)

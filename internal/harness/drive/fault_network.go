@@ -44,7 +44,16 @@ func LostRequest(loss Loss) Fault {
 
 // LostAnswer lets the API handle the request, and loses its answer.
 func LostAnswer(loss Loss) Fault {
-	return Fault{name: string(loss) + ", after the commit", strike: func(x *Exchange) { x.lose(loss, new(x.run(nil))) }}
+	return Fault{name: string(loss) + ", after the commit", strike: func(x *Exchange) {
+		reply := x.run(nil)
+		if loss.partial() && reply.Status/100 == 4 {
+			// A vendor may rightly stop at the status line of a refusal, so that is lost too.
+			x.call.Fault = LostAnswer(Drop).name
+			x.lose(Drop, &reply)
+			return
+		}
+		x.lose(loss, &reply)
+	}}
 }
 
 // HeldAnswer lets the API handle the request, and holds its answer until the Trouble is lifted, or for
