@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -22,7 +23,7 @@ import (
 )
 
 // everyDraw is each sequence that a seed can draw. One 5xx stands for all that have the API's own body.
-func everyDraw() map[string][]drive.Fault {
+var everyDraw = sync.OnceValue(func() map[string][]drive.Fault {
 	r, any5xx := rand.New(rand.NewPCG(1, 1)), regexp.MustCompile(`a 5\d\d(;|$)`)
 	all := map[string][]drive.Fault{}
 	for range 100_000 {
@@ -30,7 +31,7 @@ func everyDraw() map[string][]drive.Fault {
 		all[any5xx.ReplaceAllString(drive.Sequence(faults), "a 5xx$1")] = faults
 	}
 	return all
-}
+})
 
 var _ = addClient(clientStory{
 	name:  "every-draw",
